@@ -1,0 +1,1 @@
+"""Optical flow, and the rows of head and feet."""

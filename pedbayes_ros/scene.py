@@ -1,0 +1,64 @@
+"""A frame, and what is known about it as a whole."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.geometry.camera import Camera
+from pedbayes_ros.geometry.view import View
+
+
+class Status(IntEnum):
+    OK = 0
+    NO_CALIBRATION = 1
+    BLIND = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """The ground in the upright frame's optical axes: its points p satisfy `plane @ p == 1`.
+
+    So `plane` is the downward normal over the camera's height, and `plane @ (x, y, 1)` is a foot's inverse depth.
+    """
+
+    plane: Array = field(default_factory=lambda: np.zeros(3))
+    covariance: Array = field(default_factory=lambda: np.eye(3))
+    known: bool = False  # whether people, or a given mount, have fixed it
+    mount_disagrees: bool = False  # whether the people seen contradict the given mount
+
+    @property
+    def camera_height_m(self) -> float:
+        return 1 / max(float(np.linalg.norm(self.plane)), 1e-6)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What later stages need to know of a frame. It rides with the detections, so that each message stands alone."""
+
+    view: View
+    stamp_ns: int = 0  # the header's stamp
+    time_s: float = 0.0  # since the epoch's first frame; the only clock that the method reads
+    epoch: int = 0  # changes whenever all state must be forgotten
+    status: Status = Status.NO_CALIBRATION
+    camera: Camera | None = None  # of the camera's own image
+    detector: str = ""
+    ground: Ground = field(default_factory=Ground)
+    # The background's motion about the frame's centre, summed over the epoch: x and y in pixels, log zoom, radians.
+    motion: Array = field(default_factory=lambda: np.zeros(4))
+
+    def follow_camera(self, points: Array, earlier_motion: Array) -> Array:
+        """Where background `points` (N, 2) are now, that were seen when `motion` was `earlier_motion`."""
+        dx, dy, log_zoom, angle = self.motion - earlier_motion
+        turn = np.exp(log_zoom) * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        centre = np.array(self.view.size) / 2
+        return (points - centre) @ turn.T + centre + (dx, dy)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """An admitted picture: 8-bit BGR, upright, and no larger than the working size."""
+
+    image: Array
+    scene: Scene

@@ -1,0 +1,1 @@
+"""Learning a model from labelled data. No node imports this package."""

@@ -1,0 +1,1 @@
+"""The Bayesian network that decides which candidates are people."""
