@@ -1,7 +1,7 @@
 """The type of a NumPy array. Shapes and units stand in the names and docstrings."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 
-Array: TypeAlias = "np.ndarray[Any, Any]"
+Array = NDArray[Any]

@@ -70,6 +70,10 @@ class Detections:
     def with_cues(self, **cues: Array) -> "Detections":
         return self.replace(cues=self.cues | cues)
 
-    def accepted(self) -> "Detections":
+    @property
+    def is_accepted(self) -> Array:
         """The MAP decision (Klinger et al., Eq. 2)."""
-        return self[self.probability > 0.5]
+        return self.probability > 0.5
+
+    def accepted(self) -> "Detections":
+        return self[self.is_accepted]

@@ -16,6 +16,7 @@ from pedbayes_ros.errors import InputError
 FORMAT_VERSION = 1
 MAX_MODEL_BYTES = 256 << 20  # unpacked
 DEFAULT_MODEL = Path(__file__).parent / "models" / "default.npz"
+BEHIND_HOG, BEHIND_OTHERS = "behind_hog", "behind_others"
 
 
 class Part(dict[str, Array]):
@@ -35,6 +36,15 @@ class Model:
     @property
     def recipe(self) -> str:
         return str(self.record.get("recipe", "default"))
+
+    @property
+    def networks(self) -> list[str]:
+        return [name.partition("/")[0] for name in self.arrays if name.endswith("/prior_log_odds")]
+
+    @staticmethod
+    def network_name(detector: str) -> str:
+        """The part that holds the rows' errors and the edges for this detector's candidates."""
+        return BEHIND_HOG if detector == "hog" else BEHIND_OTHERS
 
     def part(self, name: str) -> Part:
         """The arrays under `name/`, without that prefix. Empty if the model has no such part."""

@@ -1,0 +1,37 @@
+// pedbayes_ros._ism: the hot loops of the Implicit Shape Model.
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <tuple>
+#include <vector>
+
+namespace py = pybind11;
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+constexpr float PeakTolerance = 0.85f;  // a Laplacian this near its peak in scale counts as the peak
+
+static void require(bool holds, const char* otherwise) {
+  if (!holds) throw py::value_error(otherwise);
+}
+
+#include "ism_features.h"
+#include "ism_voting.h"
+
+PYBIND11_MODULE(_ism, module) {
+  module.def("hessian_laplace", hessian_laplace);
+  module.def("shape_contexts", shape_contexts);
+  module.def("best_matches", best_matches);
+  module.def("paint", paint);
+  py::class_<Matched>(module, "Matched").def(py::init<Array<float>, Array<int32_t>, Array<float>>());
+  py::class_<Voter>(module, "Voter")
+      .def(py::init<Array<int32_t>, Array<float>>())
+      .def("accumulate", &Voter::accumulate)
+      .def("climb", &Voter::climb);
+}
