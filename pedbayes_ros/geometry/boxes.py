@@ -40,3 +40,18 @@ def clip(boxes: Array, size: tuple[int, int]) -> Array:
     first = np.minimum(np.maximum(boxes[:, :2], 0), size)
     last = np.minimum(np.maximum(boxes[:, :2] + boxes[:, 2:], 0), size)
     return np.hstack([first, last - first])
+
+
+def rows_of(boxes: Array) -> Array:
+    """The rows (N, 2) of head and feet."""
+    return np.column_stack([boxes[:, 1], boxes[:, 1] + boxes[:, 3]])
+
+
+def with_rows(boxes: Array, rows: Array) -> Array:
+    return np.column_stack([boxes[:, 0], rows[:, 0], boxes[:, 2], np.maximum(rows[:, 1] - rows[:, 0], 1)])
+
+
+def cut_by_border(boxes: Array, size: tuple[int, int]) -> Array:
+    """Whether the border cuts each box (N, 4) at its left, top, right and bottom."""
+    margin = 1 + 0.01 * boxes[:, 3:]  # a detector that clips its boxes leaves them about here
+    return np.hstack([boxes[:, :2] < margin, boxes[:, :2] + boxes[:, 2:] > size - margin])

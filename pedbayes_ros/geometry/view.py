@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedbayes_ros.arrays import Array
+from pedbayes_ros.geometry.boxes import clip
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,10 @@ class View:
     def points_to_frame(self, points: Array) -> Array:
         return (points - np.divide(self.source_size, 2)) @ self.axes[:2, :2].T * self.scale + np.divide(self.size, 2)
 
-    def boxes_to_source(self, boxes: Array) -> Array:
-        return _spanning(self.points_to_source(boxes[:, :2]), self.points_to_source(boxes[:, :2] + boxes[:, 2:]))
+    def boxes_in_source(self, boxes: Array) -> Array:
+        """The part of each box that is in the camera's own image."""
+        corners = self.points_to_source(boxes[:, :2]), self.points_to_source(boxes[:, :2] + boxes[:, 2:])
+        return clip(_spanning(*corners), self.source_size)
 
     def boxes_to_frame(self, boxes: Array) -> Array:
         return _spanning(self.points_to_frame(boxes[:, :2]), self.points_to_frame(boxes[:, :2] + boxes[:, 2:]))

@@ -1,0 +1,90 @@
+"""The one decoder: a camera's bytes, in any of ROS's common encodings, as 8-bit BGR."""
+
+import struct
+from typing import Any
+
+import cv2
+import numpy as np
+
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.errors import InputError
+
+MAX_IMAGE_PIXELS = 50_000_000
+
+# Encoding: bytes a channel, channels, conversion. OpenCV names a Bayer pattern from the pixel at (1, 1).
+_BAYER = {"rggb": "BG", "bggr": "RG", "gbrg": "GR", "grbg": "GB"}
+_COLOUR = {"mono": (1, "GRAY2BGR"), "bgr": (3, ""), "rgb": (3, "RGB2BGR"), "bgra": (4, "BGRA2BGR")}
+_COLOUR |= {"rgba": (4, "RGBA2BGR")} | {f"bayer_{ros}": (1, f"Bayer{cv}2BGR") for ros, cv in _BAYER.items()}
+ENCODINGS = {f"{name}{8 * depth}": (depth, *form) for name, form in _COLOUR.items() for depth in (1, 2)}
+ENCODINGS |= {"8uc1": ENCODINGS["mono8"], "8uc3": ENCODINGS["bgr8"], "8uc4": ENCODINGS["bgra8"]}
+ENCODINGS |= dict.fromkeys(("yuv422", "uyvy"), (1, 2, "YUV2BGR_UYVY"))
+ENCODINGS |= dict.fromkeys(("yuv422_yuy2", "yuyv"), (1, 2, "YUV2BGR_YUY2"))
+ENCODINGS |= {"nv21": (1, 1, "YUV2BGR_NV21"), "nv12": (1, 1, "YUV2BGR_NV12")}
+
+
+def decode(message: Any) -> Array:
+    """The picture in a `sensor_msgs` Image or CompressedImage, from rclpy or from a bag."""
+    return decode_raw(message) if hasattr(message, "encoding") else decode_compressed(bytes(message.data))
+
+
+def decode_raw(message: Any) -> Array:
+    name, width, height, step = message.encoding.lower(), message.width, message.height, message.step
+    if name in ("16uc1", "32fc1"):
+        raise InputError(f"{message.encoding} is a depth image: use the camera's colour or mono topic")
+    if name not in ENCODINGS:
+        raise InputError(f"the encoding {message.encoding!r} is unknown: set the camera to bgr8, rgb8, mono8 or yuyv")
+    check_size(width, height)
+    depth, channels, conversion = ENCODINGS[name]
+    planar = name.startswith("nv")
+    if (conversion.startswith("YUV") and width % 2) or (planar and height % 2):
+        raise InputError(f"{name} cannot have the odd size {width}x{height}")
+    rows, row_bytes = height * 3 // 2 if planar else height, width * channels * depth
+    if step < row_bytes:
+        raise InputError(f"step is {step}, but a row of {width} {name} pixels takes {row_bytes} bytes")
+    if len(message.data) < step * (rows - 1) + row_bytes:
+        raise InputError(f"the image's data is too short for {width}x{height} {name} with step {step}")
+    kind = np.dtype(f"{'>' if message.is_bigendian else '<'}u{depth}")
+    pixels: Array = np.ndarray((rows, width, channels), kind, message.data, strides=(step, channels * depth, depth))
+    pixels = eight_bit(pixels)
+    return cv2.cvtColor(pixels, getattr(cv2, f"COLOR_{conversion}")) if conversion else pixels
+
+
+def decode_compressed(data: bytes) -> Array:
+    """The picture in an image file's bytes, whatever its name or format string says."""
+    if data.startswith(b"\x89PNG") and len(data) >= 24:
+        check_size(*struct.unpack_from(">II", data, 16))
+    elif data.startswith(b"\xff\xd8"):
+        _check_jpeg(data)
+    try:
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+    except cv2.error:
+        image = None
+    if image is None or image.dtype.kind != "u":
+        raise InputError("the data is no whole JPEG or PNG picture")
+    check_size(image.shape[1], image.shape[0])
+    return eight_bit(image)
+
+
+def check_size(width: int, height: int) -> None:
+    if not 0 < width * height <= MAX_IMAGE_PIXELS:
+        raise InputError(f"the image is {width}x{height}; it must have from 1 to {MAX_IMAGE_PIXELS:,} pixels")
+
+
+def eight_bit(pixels: Array) -> Array:
+    """The top 8 of the bits in use: cameras put 10, 12 or 14 bits at either end of 16."""
+    if pixels.itemsize == 1:
+        return np.ascontiguousarray(pixels)
+    used = int(pixels.max()).bit_length()
+    return (pixels >> max(used + used % 2 - 8, 0)).astype(np.uint8)
+
+
+def _check_jpeg(data: bytes) -> None:
+    """Refuses what libjpeg would accept: a huge picture, and a cut-off one, whose missing part it paints grey."""
+    at = 2
+    while at + 9 <= len(data) and data[at] == 0xFF and data[at + 1] != 0xDA:
+        marker, length, _, height, width = struct.unpack_from(">BHBHH", data, at + 1)
+        if marker in (0xC0, 0xC1, 0xC2):
+            check_size(width, height)
+        at += 1 if marker == 0xFF else 2 + length
+    if data.find(b"\xff\xd9", at) < 0:
+        raise InputError("the JPEG is cut off")
