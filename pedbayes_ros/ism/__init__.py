@@ -1,0 +1,1 @@
+"""Implicit Shape Models, general and of one person (Seemann et al.)."""

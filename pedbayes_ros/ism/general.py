@@ -1,0 +1,75 @@
+"""The general model of a pedestrian, as a detector and as the parent of instance models."""
+
+import cv2
+import numpy as np
+
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.errors import InputError
+from pedbayes_ros.geometry.boxes import around
+from pedbayes_ros.ism import features
+from pedbayes_ros.ism.codebook import Codebook, Matches
+from pedbayes_ros.ism.occurrences import Hypothesis, Occurrences
+from pedbayes_ros.ism.segmentation import PATCH_PX, Segmentation, segment, verify
+from pedbayes_ros.model import Part
+
+HEIGHT_STEP = 1.2
+CELL = 0.04  # of the voting grid, as a share of the height
+MOST_HYPOTHESES = 80
+MEAN_SHIFT_STEPS = 4
+ASPECT = 0.39
+MDL_CELL_PX = 4
+
+
+class GeneralModel:
+    def __init__(self, part: Part, original: bool = False) -> None:
+        self._codebook = Codebook(*(part[name].astype(np.float32) for name in ("mean", "whitening", "codebook")))
+        entries, places, packed = part["entries"].astype(np.int32), part["places"], part["patches"]
+        if not len(entries) == len(places) == len(packed) or entries.max() >= len(part["codebook"]):
+            raise InputError("the model is damaged: the ISM's tables do not fit together")
+        self.patches = np.unpackbits(packed, axis=1, count=PATCH_PX**2).reshape(-1, PATCH_PX, PATCH_PX)
+        patch = np.nonzero(entries >= 0)[0].astype(np.int32)
+        weight = part["probabilities"][entries >= 0].astype(np.float32)
+        joint = Occurrences(
+            entries[entries >= 0], np.pad(places[patch].astype(np.float32), ((0, 0), (0, 1))), weight, patch
+        ).joint()
+        self.priors = np.bincount(joint.entry, joint.weight, len(part["codebook"]))
+        self.occurrences = joint.as_original() if original else joint
+        self._typical_score = float(part["typical_scores"][int(original)])
+
+    def match(
+        self, grey: Array, octaves: int = features.BODY_OCTAVES, reach_px: float = features.BODY_REACH_PX
+    ) -> Matches:
+        """By default, for a region around one box."""
+        return self._codebook.match(features.extract(grey, octaves, reach_px))
+
+    def segment(self, hypothesis: Hypothesis, matches: Matches, cell_px: float, size: tuple[int, int]) -> Segmentation:
+        return segment(hypothesis, matches, self.occurrences.patch, self.patches, cell_px, size)
+
+    def detect(self, grey: Array, min_height_px: float) -> tuple[Array, Array]:
+        """Boxes, and the savings that MDL gives them."""
+        zoom = 0.85 * features.BODY_PX / min_height_px
+        size = max(round(grey.shape[1] * zoom), 1), max(round(grey.shape[0] * zoom), 1)
+        grey = cv2.resize(grey, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
+        matches = self.match(
+            grey, features.BODY_OCTAVES + int(np.ceil(np.log2(max(size[1] / features.BODY_PX, 1)))), np.inf
+        )
+        hypotheses = [self.occurrences.climb(matches, start, MEAN_SHIFT_STEPS) for start in self._starts(matches, size)]
+        segmentations = [self.segment(hypothesis, matches, MDL_CELL_PX, size) for hypothesis in hypotheses]
+        taken = verify(segmentations, [hypothesis.score / self._typical_score for hypothesis in hypotheses])
+        found = np.array([(*hypotheses[i].at, saving) for i, saving in taken]).reshape(-1, 4)
+        return around(found[:, :2], found[:, 2:3] * (ASPECT, 1)) / zoom, found[:, 3]
+
+    def _starts(self, matches: Matches, size: tuple[int, int]) -> list[tuple[float, float, float]]:
+        """The strongest local maxima of the binned votes."""
+        peaks = []
+        height = 0.9 * features.BODY_PX
+        while height < 1.1 * size[1]:
+            cell = CELL * height
+            votes = self.occurrences.vote(matches, (height / HEIGHT_STEP**0.5, height * HEIGHT_STEP**0.5), cell, size)
+            votes = cv2.GaussianBlur(votes, (3, 3), 0)
+            rows, columns = np.nonzero((votes >= cv2.dilate(votes, np.ones((7, 5)))) & (votes > 0))
+            peaks += [
+                (votes[r, c], (c + 0.5) * cell, (r + 0.5) * cell, height) for r, c in zip(rows, columns, strict=True)
+            ]
+            height *= HEIGHT_STEP
+        return [peak[1:] for peak in sorted(peaks, reverse=True)[:MOST_HYPOTHESES]]

@@ -1,0 +1,74 @@
+"""A spatial occurrence distribution, and the hypotheses that its votes support."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pedbayes_ros import _ism
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.ism.codebook import Matches
+
+KERNEL = (0.04, 0.06, 0.15, np.inf)  # radii in x, y and height, as shares of the height, and in grey levels
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    """A person's centre and height, and the votes for it: each one's feature, occurrence and weight."""
+
+    at: tuple[float, float, float]
+    feature: Array
+    occurrence: Array
+    weight: Array
+
+    @property
+    def score(self) -> float:
+        """Eq. 9. Places and sizes are measured in body heights, in which the growing kernel's volume is constant."""
+        return float(self.weight.sum())
+
+
+def places(points: Array, at: tuple[float, float, float]) -> Array:
+    """For each feature: the centre's offset x, y in body heights, the body's height in sigmas, and the grey level."""
+    x, y, height = at
+    return np.column_stack(
+        [(x - points[:, 0]) / height, (y - points[:, 1]) / height, height / points[:, 2], points[:, 3]]
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Occurrences:
+    entry: Array
+    place: Array  # (N, 4) as `places` gives them
+    weight: Array
+    patch: Array  # a row of the general model's mask patches
+    original: bool = False
+
+    def joint(self) -> "Occurrences":
+        """P_occ: normalised once, so that each entry keeps its prior."""
+        return Occurrences(self.entry, self.place, self.weight / max(self.weight.sum(), 1e-30), self.patch)
+
+    def as_original(self) -> "Occurrences":
+        """Leibe and Schiele's model: each entry is normalised apart, and votes are weighted by p(c | e)."""
+        totals = np.bincount(self.entry, self.weight)
+        weight = self.weight / totals[self.entry] / np.count_nonzero(totals)
+        return Occurrences(self.entry, self.place, weight, self.patch, original=True)
+
+    @cached_property
+    def _voter(self) -> Any:
+        return _ism.Voter(self.entry, np.column_stack([self.place, self.weight]))
+
+    def _activated(self, matches: Matches) -> Any:
+        activation = matches.probability if self.original else np.ones_like(matches.probability)
+        return _ism.Matched(matches.points, matches.entries, activation)
+
+    def vote(self, matches: Matches, heights_px: tuple[float, float], cell_px: float, size: tuple[int, int]) -> Array:
+        """Eq. 8 on a grid of cells, for people whose height is in that range."""
+        columns, rows = (int(side / cell_px) + 1 for side in size)
+        return self._voter.accumulate(self._activated(matches), *heights_px, cell_px, columns, rows)
+
+    def climb(
+        self, matches: Matches, start: tuple[float, ...], steps: int, kernel: tuple[float, ...] = KERNEL
+    ) -> Hypothesis:
+        """The hypothesis that mean shift reaches from `start`."""
+        return Hypothesis(*self._voter.climb(self._activated(matches), start, kernel, steps))
