@@ -1,0 +1,81 @@
+"""The sources of boxes. Each has `update`, which gives boxes and scores in the frame's pixels, and `reset`."""
+
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.detection import hog
+from pedbayes_ros.detection.onnx import OnnxDetector
+from pedbayes_ros.detection.search_plan import SearchPlan
+from pedbayes_ros.geometry.boxes import area, clip
+from pedbayes_ros.geometry.ground import height_misfit
+from pedbayes_ros.ism.general import GeneralModel
+from pedbayes_ros.model import Part
+from pedbayes_ros.scene import Frame
+
+MAX_CANDIDATES = 300
+
+
+class Proposer(Protocol):
+    def update(self, frame: Frame) -> tuple[Array, Array]: ...
+
+    def reset(self) -> None:
+        """Most keep no state."""
+
+
+class ExhaustiveHog(Proposer):
+    """Klinger et al.: every window of every level, with a permissive threshold."""
+
+    LEVEL_STEP, THRESHOLD, SUPPRESS_IOU = 1.05, -0.6, 0.3
+
+    def __init__(self, weights: Array, min_height_px: float) -> None:
+        self._weights, self._min_height_px = weights, min_height_px
+
+    def update(self, frame: Frame) -> tuple[Array, Array]:
+        plan = hog.levels(frame.scene.view.size, self._min_height_px, self.LEVEL_STEP)
+        windows = hog.scan(hog.bgra_pyramid(frame.image), self._weights, plan, self.THRESHOLD)
+        return hog.group(*windows, self.THRESHOLD, self.SUPPRESS_IOU, MAX_CANDIDATES)
+
+
+class GuidedHog(Proposer):
+    """Fewer windows, chosen by the ground, and only the most promising groups: the second look does the rest."""
+
+    THRESHOLD, SUPPRESS_IOU = -1.3, 0.4
+    CUT_BONUS = 2.5  # a window loses about this much score for the share of the body that it cannot see
+    MISFIT_PENALTY = 0.15  # a standard deviation, up to 5
+    SURE_SCORE = 0.3  # a group above this is proposed even when the quota is full
+
+    def __init__(self, weights: Array, min_height_px: float, quota: int) -> None:
+        self._weights, self._plan, self._quota = weights, SearchPlan(min_height_px), quota
+
+    def reset(self) -> None:
+        self._plan.reset()
+
+    def update(self, frame: Frame) -> tuple[Array, Array]:
+        scene = frame.scene
+        boxes, scores = hog.scan(hog.bgra_pyramid(frame.image), self._weights, self._plan.update(scene), self.THRESHOLD)
+        boxes, scores = hog.group(boxes, scores, self.THRESHOLD, self.SUPPRESS_IOU, MAX_CANDIDATES)
+        cut = 1 - area(clip(boxes, scene.view.size)) / area(boxes)
+        misfit = np.clip(np.abs(height_misfit(boxes, scene)) - 1, 0, 5)
+        promise = scores + self.CUT_BONUS * cut - self.MISFIT_PENALTY * misfit
+        quota = self._quota * (3 if scene.time_s == 0 else 1)  # nobody is carried into an epoch's first frame
+        best = np.argsort(-promise, kind="stable")[: max(quota, int((promise > self.SURE_SCORE).sum()))]
+        return boxes[best], scores[best]
+
+
+class Onnx(Proposer):
+    def __init__(self, path: str) -> None:
+        self._network = OnnxDetector(path)
+
+    def update(self, frame: Frame) -> tuple[Array, Array]:
+        return self._network.detect(frame.image, MAX_CANDIDATES)
+
+
+class Ism(Proposer):
+    def __init__(self, part: Part, min_height_px: float) -> None:
+        self._general, self._min_height_px = GeneralModel(part), min_height_px
+
+    def update(self, frame: Frame) -> tuple[Array, Array]:
+        return self._general.detect(cv2.cvtColor(frame.image, cv2.COLOR_BGR2GRAY), self._min_height_px)
