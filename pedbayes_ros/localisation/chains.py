@@ -1,0 +1,37 @@
+"""Links each candidate to its predecessor by the flow on its body."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.geometry.boxes import centres, clip, iou
+from pedbayes_ros.localisation.flow import flow_to
+from pedbayes_ros.scene import Scene
+
+# Points on the head and trunk, as shares of the box: legs swing, and the corners are background.
+BODY_POINTS = np.array([(0.5, 0.1), (0.35, 0.24), (0.65, 0.24), (0.5, 0.36), (0.35, 0.48), (0.65, 0.48), (0.5, 0.6)])
+MIN_LINK_IOU = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    predecessor: Array  # a row of the previous frame's candidates, or -1
+    flow: Array  # (N, 2) in pixels
+    own_flow: Array  # the same, without the camera's motion
+
+
+def link(boxes: Array, scene: Scene, now: Array, earlier_boxes: Array, earlier: Scene, before: Array) -> Links:
+    inside = clip(boxes, scene.view.size)
+    points = (inside[:, None, :2] + BODY_POINTS * inside[:, None, 2:]).reshape(-1, 2)
+    vectors = flow_to(points, before, now, 9, earlier.follow_camera(points, scene.motion))
+    by_camera = centres(boxes) - earlier.follow_camera(centres(boxes), scene.motion)
+    vectors = vectors.reshape(len(boxes), len(BODY_POINTS), 2)
+    flow = np.sort(np.where(np.isnan(vectors), by_camera[:, None], vectors), axis=1)[:, len(BODY_POINTS) // 2]
+    overlaps = iou(np.hstack([boxes[:, :2] - flow, boxes[:, 2:]]), earlier_boxes)
+    overlaps[overlaps < MIN_LINK_IOU] = 0
+    rows, columns = linear_sum_assignment(overlaps, maximize=True)
+    predecessor = np.full(len(boxes), -1)
+    predecessor[rows] = np.where(overlaps[rows, columns] > 0, columns, -1)
+    return Links(predecessor, flow, flow - by_camera)
