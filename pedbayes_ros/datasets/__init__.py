@@ -1,0 +1,1 @@
+"""Readers of sequences, labels and calibrations, one for each format."""

@@ -1,0 +1,38 @@
+"""CAVIAR's CVML labels. Its frames and ids count from 0; ids are raised by one, as 0 means "no id" here."""
+
+import re
+from pathlib import Path
+
+from defusedxml import ElementTree
+
+from pedbayes_ros.datasets.sequence import Labels
+from pedbayes_ros.errors import InputError
+
+FPS = 25.0
+SIZE = (384, 288)
+
+
+def clip_name(path: Path) -> str | None:
+    """The clip that a CVML file labels, or None for other XML."""
+    with path.open("rb") as file:
+        found = re.search(rb'<dataset\s+name="([^"]*)"', file.read(4096))
+    return found[1].decode("ascii", "replace") if found else None
+
+
+def read_cvml(path: Path) -> Labels:
+    rows: list[tuple[float, ...]] = []
+    frames = set()
+    try:
+        for frame in ElementTree.parse(path).iterfind("frame"):
+            number = int(frame.attrib["number"])
+            frames.add(number)
+            for person in frame.iterfind("objectlist/object[box]"):
+                x, y, width, height = (float(person.find("box").attrib[name]) for name in ("xc", "yc", "w", "h"))
+                rows.append((number, int(person.attrib["id"]) + 1, x - width / 2, y - height / 2, width, height))
+    except KeyError as missing:
+        raise InputError(f"{path} is not CVML: an element lacks the attribute {missing}") from None
+    except (OSError, ValueError, ElementTree.ParseError) as error:
+        raise InputError(f"cannot read {path} as CVML: {error}") from None
+    if not frames:
+        raise InputError(f"{path} is not CVML: it has no <frame>")
+    return Labels.of_boxes(rows, frames)

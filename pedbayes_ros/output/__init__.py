@@ -1,0 +1,1 @@
+"""What users get: records, result files, pictures and obstacles."""
