@@ -1,0 +1,1 @@
+"""Long measurements, and the recipe of the default model. Run each as `python -m benchmarks.NAME DATA`."""

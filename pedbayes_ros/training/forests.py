@@ -1,0 +1,82 @@
+"""Fits the edges' forests with scikit-learn, and turns them into plain arrays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeRegressor
+
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.validation.network import Edge
+
+ROUNDS, LEARNING_RATE, DEPTH = 40, 0.15, 3
+LEAF_SHARE = 0.01  # of the samples, weighted by how undecided they are
+SHRINKAGE = 20.0  # an undecided weight, which pulls small leaves towards 0
+
+
+def forest_arrays(trees: list[Any], values: list[Array]) -> dict[str, Array]:
+    """What `Forest` reads, from scikit-learn's `tree_` objects and a value for each of their nodes."""
+    roots = np.cumsum([0] + [tree.node_count for tree in trees])
+    children = np.vstack([np.column_stack([tree.children_left, tree.children_right]) for tree in trees])
+    own_root = np.repeat(roots[:-1], np.diff(roots))[:, None]
+    return {
+        "roots": roots[:-1].astype(np.int32),
+        "children": np.where(children < 0, np.arange(roots[-1])[:, None], children + own_root).astype(np.int32),
+        "feature": np.concatenate([tree.feature for tree in trees]).clip(0).astype(np.int8),
+        "threshold": np.concatenate([tree.threshold for tree in trees]),
+        "value": np.concatenate(values),
+        "depth": np.array(max(tree.max_depth for tree in trees)),
+    }
+
+
+def random_forest(features: Array, is_person: Array) -> RandomForestClassifier:
+    """One feature can tell few values apart, so its leaves are larger."""
+    leaf = 5 if features.shape[1] > 1 else max(len(features) // 200, 5)
+    return RandomForestClassifier(60, max_depth=16, min_samples_leaf=leaf, random_state=0).fit(features, is_person)
+
+
+def posterior_arrays(forest: RandomForestClassifier) -> dict[str, Array]:
+    """A forest whose sum is scikit-learn's probability of a person."""
+    trees = [estimator.tree_ for estimator in forest.estimators_]
+    return forest_arrays(trees, [tree.value[:, 0, 1] / tree.value[:, 0].sum(axis=1) / len(trees) for tree in trees])
+
+
+def boost(
+    edges: Mapping[str, Edge], features: Mapping[str, Array], is_person: Array, weights: Array, log_odds: Array
+) -> tuple[dict[str, dict[str, Array]], Array]:
+    """The edges' forests, and the log odds with their ratios added.
+
+    The edges take turns to grow a tree on what is still unexplained. Observations that say the same thing then share
+    one log ratio between them, where forests fitted apart would each claim all of it.
+    """
+    tables = {name: edge.table(features).astype(np.float32) for name, edge in edges.items()}
+    sums = {name: np.zeros(len(is_person)) for name in edges}
+    grown: dict[str, tuple[list[Any], list[Array]]] = {name: ([], []) for name in edges}
+
+    def total() -> Array:
+        return sum((sums[name].clip(*edge.bounds) for name, edge in edges.items()), log_odds)
+
+    for _ in range(ROUNDS):
+        for name, edge in edges.items():
+            probability = expit(total())
+            curvature = weights * np.maximum(probability * (1 - probability), 1e-3)
+            slope = weights * (is_person - probability)
+            slope *= np.where(slope > 0, sums[name] < edge.bounds[1], sums[name] > edge.bounds[0])
+            tree = DecisionTreeRegressor(max_depth=DEPTH, min_weight_fraction_leaf=LEAF_SHARE, random_state=0)
+            leaves, nodes = (
+                tree.fit(tables[name], slope / curvature, curvature).apply(tables[name]),
+                tree.tree_.node_count,
+            )
+            value = (
+                LEARNING_RATE * np.bincount(leaves, slope, nodes) / (np.bincount(leaves, curvature, nodes) + SHRINKAGE)
+            )
+            sums[name] += value[leaves]
+            grown[name][0].append(tree.tree_)
+            grown[name][1].append(value)
+    return {name: forest_arrays(*forest) for name, forest in grown.items()}, total()
+
+
+def prior_log_odds(is_person: Array, weights: Array | None = None) -> Array:
+    return np.array(logit(np.average(is_person, weights=weights)))

@@ -1,0 +1,95 @@
+"""Learns the general Implicit Shape Model from images with masks."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from sklearn.cluster import AgglomerativeClustering
+
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.datasets.masked import MaskedImage
+from pedbayes_ros.detection.pyramid import Pyramid
+from pedbayes_ros.errors import InputError
+from pedbayes_ros.ism import features
+from pedbayes_ros.ism.codebook import Codebook
+from pedbayes_ros.ism.features import Features, Region
+from pedbayes_ros.ism.general import GeneralModel
+from pedbayes_ros.ism.occurrences import places
+from pedbayes_ros.ism.segmentation import PATCH_PX
+from pedbayes_ros.model import Part
+
+CLUSTERED_FEATURES = 12_000
+DIMENSIONS = 40
+ENTRIES = 2000  # before the rare ones are dropped
+RARE_SHARE = 0.3  # of the mean entry's matches
+MIN_FIGURE_SHARE = 0.15  # of a feature's patch
+MOST_PEOPLE = 1000
+
+
+def train_ism(photos: list[MaskedImage]) -> dict[str, Array]:
+    bodies = list(_bodies(photos))[: 2 * MOST_PEOPLE]
+    if len(bodies) < 4:
+        raise InputError(f"the ISM needs two or more masked people who are upright and over {features.BODY_PX} px tall")
+    seen = [_on_body(grey, mask) for grey, mask, _ in bodies]
+    found = Features(np.vstack([f.points for f, _ in seen]), np.vstack([f.descriptors for f, _ in seen]))
+    codebook = _codebook(found)
+    matches = codebook.match(found)
+    kept = matches.entries[:, 0] >= 0
+    place = np.vstack([places(f.points, body) for (f, _), (_, _, body) in zip(seen, bodies, strict=True)])
+    arrays = {
+        "mean": codebook.mean,
+        "whitening": codebook.whitening,
+        "codebook": codebook.entries.astype(np.float16),
+        "entries": matches.entries[kept].astype(np.int16),
+        "probabilities": matches.probability[kept].astype(np.float16),
+        "places": place[kept, :3].astype(np.float16),
+        "patches": np.packbits(np.vstack([patches for _, patches in seen])[kept], axis=1),
+        "typical_scores": np.ones(2),
+    }
+    models = [GeneralModel(Part(arrays), original) for original in (False, True)]
+    scores = [[m.occurrences.climb(m.match(grey), body, 0).score for grey, _, body in bodies[::4]] for m in models]
+    return arrays | {"typical_scores": np.median(scores, axis=1)}
+
+
+def _bodies(photos: list[MaskedImage]) -> Iterator[tuple[Array, Array, tuple[float, float, float]]]:
+    """Each upright person and their mirror image: the region, its mask, and the body's centre and height in it.
+
+    Heights are spread over one step of the scale space. Else all votes would be for a few discrete heights.
+    """
+    rng = np.random.default_rng(0)
+    for photo in photos:
+        picture = Pyramid(cv2.cvtColor(photo.image, cv2.COLOR_BGR2GRAY))
+        for box, mask in photo.people():
+            if box[3] >= features.BODY_PX and 0.22 < box[2] / box[3] < 0.65:
+                for direction in (1, -1):
+                    region, factor = Region.around(box), 2 ** rng.uniform(-1 / 6, 1 / 6)
+                    x, y, height = region.body
+                    region = Region(region.x, region.y, region.zoom * factor)
+                    grey, outline = (region.cut(p)[:, ::direction].copy() for p in (picture, Pyramid(255 * mask)))
+                    yield grey, outline, (x, y, height * factor)
+
+
+def _on_body(grey: Array, mask: Array) -> tuple[Features, Array]:
+    """The features that lie on the person, and the patch of the mask under each."""
+    found, outline = features.extract(grey, features.BODY_OCTAVES), Pyramid(mask)
+    patches = np.zeros((len(found.points), PATCH_PX**2), bool)
+    for patch, (x, y, sigma, _) in zip(patches, found.points.tolist(), strict=True):
+        zoom = PATCH_PX / (2 * features.RADIUS_SIGMAS * sigma)
+        patch[:] = outline.crop(x, y, zoom, (PATCH_PX, PATCH_PX), cv2.BORDER_REPLICATE).ravel() > 127
+    near = cv2.dilate(mask, np.ones((5, 5)))[found.points[:, 1].astype(int), found.points[:, 0].astype(int)] > 127
+    kept = near & (patches.mean(axis=1) > MIN_FIGURE_SHARE)
+    return Features(found.points[kept], found.descriptors[kept]), patches[kept]
+
+
+def _codebook(found: Features) -> Codebook:
+    variances, directions = np.linalg.eigh(np.cov(found.descriptors.T))
+    whitening = (directions / np.sqrt(np.abs(variances) + 1e-6))[:, -DIMENSIONS:].astype(np.float32)
+    empty = Codebook(found.descriptors.mean(axis=0), whitening, np.zeros((0, DIMENSIONS)))
+    sample = empty.whiten(np.random.default_rng(0).permutation(found.descriptors)[:CLUSTERED_FEATURES])
+    clusters = AgglomerativeClustering(min(ENTRIES, len(sample) // 4), linkage="ward").fit_predict(sample)
+    entries = np.zeros((clusters.max() + 1, DIMENSIONS), np.float32)
+    np.add.at(entries, clusters, sample)
+    entries /= np.linalg.norm(entries, axis=1, keepdims=True)
+    matched = Codebook(empty.mean, whitening, entries).match(found).entries
+    counts = np.bincount(matched[matched >= 0], minlength=len(entries))
+    return Codebook(empty.mean, whitening, entries[counts >= RARE_SHARE * counts.mean()])

@@ -1,0 +1,76 @@
+"""A labelled sequence with its candidates, which the later stages can be replayed on while they are learnt."""
+
+import dataclasses
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.datasets.playback import Outside, play
+from pedbayes_ros.datasets.sequence import Labels, Sequence
+from pedbayes_ros.datasets.source import read_labels
+from pedbayes_ros.detection.detector import Detector, DetectorSettings
+from pedbayes_ros.detections import Detections
+from pedbayes_ros.evaluation.matching import Matching, match
+from pedbayes_ros.geometry.mount import MountSettings
+from pedbayes_ros.intake.admission import Admission, AdmissionSettings
+from pedbayes_ros.localisation.localiser import Localiser
+from pedbayes_ros.model import Model
+from pedbayes_ros.scene import Frame
+from pedbayes_ros.validation.background import Background, BackgroundSettings
+
+STILL_PX = 0.15  # of background motion a frame
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    sequence: Sequence
+    labels: Labels
+    candidates: dict[int, Detections]  # by frame number
+
+    @classmethod
+    def of(cls, sequence: Sequence, model: Model, detections: Path | None = None) -> "Recording":
+        labels, candidates, epoch = read_labels(sequence), {}, None
+        outside = Outside(detections) if detections else None
+        detector = Detector(model, DetectorSettings("external" if outside else "hog"), MountSettings())
+        for number, frame in _frames(sequence, "detecting"):
+            if frame.scene.epoch != epoch:
+                epoch = frame.scene.epoch
+                detector.reset()
+            candidates[number] = detector.update(frame, outside.of(number) if outside else None)
+        return cls(sequence, labels, candidates)
+
+    @property
+    def is_still(self) -> bool:
+        motions = np.array([found.scene.motion for found in self.candidates.values()])
+        return len(motions) > 1 and bool(np.quantile(np.hypot(*np.diff(motions, axis=0)[:, :2].T), 0.8) < STILL_PX)
+
+    def only(self, numbers: list[int]) -> "Recording":
+        return dataclasses.replace(self, candidates={number: self.candidates[number] for number in numbers})
+
+    def frames(self, task: str) -> Iterator[tuple[int, Frame, Detections]]:
+        for number, frame in _frames(self.sequence, task):
+            if number in self.candidates:
+                yield number, Frame(frame.image, self.candidates[number].scene), self.candidates[number]
+
+    def localised(self, model: Model, static: bool) -> Iterator[tuple[int, Frame, Detections]]:
+        localiser, background, epoch = Localiser(model), Background(BackgroundSettings()), None
+        for number, frame, candidates in self.frames("localising"):
+            if frame.scene.epoch != epoch:
+                epoch = frame.scene.epoch
+                localiser.reset()
+                background.reset()
+            yield number, frame, localiser.update(frame.image, candidates, background.update(frame) if static else None)
+
+    def matched(self, boxes: dict[int, Array], confidence: Array) -> tuple[Array, Matching]:
+        """Boxes in each frame's pixels as result rows, and how they match the labels."""
+        numbers = np.repeat(list(boxes), [len(found) for found in boxes.values()])
+        source = np.vstack([self.candidates[n].scene.view.boxes_in_source(found) for n, found in boxes.items()])
+        rows = np.column_stack([numbers, np.full(len(numbers), -1), source, confidence])
+        return rows, match(self.labels, rows, boxes)
+
+
+def _frames(sequence: Sequence, task: str) -> Iterator[tuple[int, Frame]]:
+    return play(sequence, Admission(AdmissionSettings()), task)

@@ -1,0 +1,89 @@
+"""Localised candidates as labelled samples, and the error model of a row's observation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.errors import InputError
+from pedbayes_ros.evaluation.figures import central_gaussian
+from pedbayes_ros.model import Model
+from pedbayes_ros.training.recording import Recording
+from pedbayes_ros.validation.validator import Validator
+
+LEAST_OF_EACH_KIND = 10
+USELESS_SIGMA_PX = 100.0
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    features: dict[str, Array]  # NaN where not observed
+    is_person: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, recording: Recording, model: Model, static: bool) -> "Samples":
+        validator, tables, boxes, epoch = Validator(model), [], {}, None
+        for number, frame, localised in recording.localised(model, static):
+            if frame.scene.epoch != epoch:
+                epoch = frame.scene.epoch
+                validator.reset()
+            boxes[number] = localised.boxes
+            tables += [validator.features(localised)] if len(localised) else []
+        if not tables:
+            raise InputError(f"{recording.sequence.path} gives no candidates to learn from")
+        features = stack(tables)
+        rank = features["score"] if model.recipe == "paper" else features["look"] + features["confidence"]
+        matching = recording.matched(boxes, rank)[1]
+        # A long sequence shows the same few people for longer, so it counts for less than its length.
+        weight = (1000 / max(matching.people, 100)) ** 0.5
+        return cls(features, matching.hits, np.full(len(rank), weight))[matching.counted]
+
+    @classmethod
+    def join(cls, parts: list["Samples"]) -> "Samples":
+        joined = cls(
+            stack([part.features for part in parts]),
+            np.concatenate([part.is_person for part in parts]),
+            np.concatenate([part.weights for part in parts]),
+        )
+        if not joined.has_both_kinds:
+            raise InputError(
+                f"of {len(joined.is_person)} candidates, {joined.is_person.sum()} match a label; training needs "
+                f"{LEAST_OF_EACH_KIND} that do and {LEAST_OF_EACH_KIND} that do not: are these the frames' own labels?"
+            )
+        return joined
+
+    def __getitem__(self, rows: Array) -> "Samples":
+        return Samples({name: c[rows] for name, c in self.features.items()}, self.is_person[rows], self.weights[rows])
+
+    def observed(self, names: tuple[str, ...]) -> Array:
+        absent = np.full(len(self.is_person), np.nan)
+        return np.isfinite([self.features.get(name, absent) for name in names]).all(axis=0)
+
+    def having(self, names: tuple[str, ...]) -> "Samples":
+        return self[self.observed(names)]
+
+    @property
+    def has_both_kinds(self) -> bool:
+        return bool(min(self.is_person.sum(), (~self.is_person).sum()) >= LEAST_OF_EACH_KIND)
+
+
+def stack(tables: list[dict[str, Array]]) -> dict[str, Array]:
+    """Tables end to end, with NaN for a column that one lacks."""
+    gaps = [np.full(len(next(iter(table.values()))), np.nan) for table in tables]
+    names = sorted({name for table in tables for name in table})
+    return {name: np.concatenate([t.get(name, gap) for t, gap in zip(tables, gaps, strict=True)]) for name in names}
+
+
+def error_model(errors: list[Array]) -> Array:
+    """Bias and sigma (2, 2) of head and feet, from each sequence's errors (N, 2).
+
+    Each sequence's labels have their own convention, so the scatter is taken within each, and the biases are averaged.
+    """
+    model = np.array([[0, 0], [USELESS_SIGMA_PX] * 2])
+    for row in range(2):
+        seen = [found[np.isfinite(found[:, row]), row] for found in errors]
+        fits = np.array([central_gaussian(found) for found in seen if len(found) >= LEAST_OF_EACH_KIND])
+        if len(fits):
+            model[:, row] = fits[:, 0].mean(), max(np.sqrt((fits[:, 1] ** 2).mean()), 0.5)
+    return model
