@@ -53,7 +53,7 @@ class Detector:
                 part.reset()
 
     def update(self, frame: Frame, outside: Array | None = None) -> Detections:
-        """`outside` holds the `external` detector's rows: left, top, width, height in the camera's pixels, and score."""
+        """`outside` holds the `external` detector's rows: a box in the camera's pixels, and a score."""
         scene = dataclasses.replace(frame.scene, detector=self.name)
         if scene.status == Status.BLIND:
             return Detections.of(scene)

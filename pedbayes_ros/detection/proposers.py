@@ -1,7 +1,5 @@
 """The sources of boxes. Each has `update`, which gives boxes and scores in the frame's pixels, and `reset`."""
 
-from typing import Protocol
-
 import cv2
 import numpy as np
 
@@ -18,8 +16,9 @@ from pedbayes_ros.scene import Frame
 MAX_CANDIDATES = 300
 
 
-class Proposer(Protocol):
-    def update(self, frame: Frame) -> tuple[Array, Array]: ...
+class Proposer:
+    def update(self, frame: Frame) -> tuple[Array, Array]:
+        raise NotImplementedError
 
     def reset(self) -> None:
         """Most keep no state."""

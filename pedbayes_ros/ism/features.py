@@ -28,7 +28,7 @@ class Features:
 def extract(grey: Array, octaves: int, reach_px: float = np.inf) -> Features:
     """The features within `reach_px` of the picture's middle column."""
     points, descriptors = [np.zeros((0, 4), np.float32)], [np.zeros((0, 72), np.float32)]
-    image = grey.astype(np.float32)
+    image: Array = grey.astype(np.float32)
     for octave in range(octaves):
         if min(image.shape) < 8:
             break

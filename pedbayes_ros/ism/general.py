@@ -15,16 +15,20 @@ from pedbayes_ros.model import Part
 HEIGHT_STEP = 1.2
 CELL = 0.04  # of the voting grid, as a share of the height
 MOST_HYPOTHESES = 80
-MEAN_SHIFT_STEPS = 4
+MEAN_SHIFT_STEPS = 3
 ASPECT = 0.39
 MDL_CELL_PX = 4
+# Ours, which also weighs each entry by its rarity in clutter and damps each feature; Seemann's; Leibe and Schiele's.
+FORMS = ("default", "printed", "original")
 
 
 class GeneralModel:
-    def __init__(self, part: Part, original: bool = False) -> None:
+    def __init__(self, part: Part, form: str = "default") -> None:
         self._codebook = Codebook(*(part[name].astype(np.float32) for name in ("mean", "whitening", "codebook")))
         entries, places, packed = part["entries"].astype(np.int32), part["places"], part["patches"]
-        if not len(entries) == len(places) == len(packed) or entries.max() >= len(part["codebook"]):
+        if not len(entries) == len(places) == len(packed) or not entries.max() < len(part["codebook"]) == len(
+            part["rarity"]
+        ):
             raise InputError("the model is damaged: the ISM's tables do not fit together")
         self.patches = np.unpackbits(packed, axis=1, count=PATCH_PX**2).reshape(-1, PATCH_PX, PATCH_PX)
         patch = np.nonzero(entries >= 0)[0].astype(np.int32)
@@ -32,15 +36,21 @@ class GeneralModel:
         joint = Occurrences(
             entries[entries >= 0], np.pad(places[patch].astype(np.float32), ((0, 0), (0, 1))), weight, patch
         ).joint()
-        self.priors = np.bincount(joint.entry, joint.weight, len(part["codebook"]))
-        self.occurrences = joint.as_original() if original else joint
-        self._typical_score = float(part["typical_scores"][int(original)])
+        self.rarity = part["rarity"].astype(np.float32)
+        self.occurrences = (
+            joint if form == "printed" else joint.as_original() if form == "original" else joint.weighted(self.rarity)
+        )
+        self._is_damped, self._typical_score = form == "default", float(part["typical_scores"][FORMS.index(form)])
 
     def match(
         self, grey: Array, octaves: int = features.BODY_OCTAVES, reach_px: float = features.BODY_REACH_PX
     ) -> Matches:
         """By default, for a region around one box."""
         return self._codebook.match(features.extract(grey, octaves, reach_px))
+
+    def hypothesis(self, matches: Matches, start: tuple[float, float, float], steps: int = 0) -> Hypothesis:
+        found = self.occurrences.climb(matches, start, steps)
+        return found.damped() if self._is_damped else found
 
     def segment(self, hypothesis: Hypothesis, matches: Matches, cell_px: float, size: tuple[int, int]) -> Segmentation:
         return segment(hypothesis, matches, self.occurrences.patch, self.patches, cell_px, size)
@@ -53,9 +63,9 @@ class GeneralModel:
         matches = self.match(
             grey, features.BODY_OCTAVES + int(np.ceil(np.log2(max(size[1] / features.BODY_PX, 1)))), np.inf
         )
-        hypotheses = [self.occurrences.climb(matches, start, MEAN_SHIFT_STEPS) for start in self._starts(matches, size)]
+        hypotheses = [self.hypothesis(matches, start, MEAN_SHIFT_STEPS) for start in self._starts(matches, size)]
         segmentations = [self.segment(hypothesis, matches, MDL_CELL_PX, size) for hypothesis in hypotheses]
-        taken = verify(segmentations, [hypothesis.score / self._typical_score for hypothesis in hypotheses])
+        taken = verify(segmentations, [(hypothesis.score / self._typical_score) ** 2 for hypothesis in hypotheses])
         found = np.array([(*hypotheses[i].at, saving) for i, saving in taken]).reshape(-1, 4)
         return around(found[:, :2], found[:, 2:3] * (ASPECT, 1)) / zoom, found[:, 3]
 

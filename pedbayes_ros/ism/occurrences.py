@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from pedbayes_ros import _ism
 from pedbayes_ros.arrays import Array
 from pedbayes_ros.ism.codebook import Matches
 
-KERNEL = (0.04, 0.06, 0.15, np.inf)  # radii in x, y and height, as shares of the height, and in grey levels
+KERNEL = (0.045, 0.07, 0.25, np.inf)  # radii in x, y and height, as shares of the height, and in grey levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +25,11 @@ class Hypothesis:
     def score(self) -> float:
         """Eq. 9. Places and sizes are measured in body heights, in which the growing kernel's volume is constant."""
         return float(self.weight.sum())
+
+    def damped(self) -> "Hypothesis":
+        """Each feature counts as the root of its votes: many features that agree then beat one with many votes."""
+        totals = np.bincount(self.feature, self.weight)[self.feature]
+        return Hypothesis(self.at, self.feature, self.occurrence, self.weight / np.sqrt(totals + 1e-30))
 
 
 def places(points: Array, at: tuple[float, float, float]) -> Array:
@@ -48,6 +52,9 @@ class Occurrences:
         """P_occ: normalised once, so that each entry keeps its prior."""
         return Occurrences(self.entry, self.place, self.weight / max(self.weight.sum(), 1e-30), self.patch)
 
+    def weighted(self, by_entry: Array) -> "Occurrences":
+        return Occurrences(self.entry, self.place, self.weight * by_entry[self.entry], self.patch).joint()
+
     def as_original(self) -> "Occurrences":
         """Leibe and Schiele's model: each entry is normalised apart, and votes are weighted by p(c | e)."""
         totals = np.bincount(self.entry, self.weight)
@@ -55,10 +62,10 @@ class Occurrences:
         return Occurrences(self.entry, self.place, weight, self.patch, original=True)
 
     @cached_property
-    def _voter(self) -> Any:
+    def _voter(self) -> _ism.Voter:
         return _ism.Voter(self.entry, np.column_stack([self.place, self.weight]))
 
-    def _activated(self, matches: Matches) -> Any:
+    def _activated(self, matches: Matches) -> _ism.Matched:
         activation = matches.probability if self.original else np.ones_like(matches.probability)
         return _ism.Matched(matches.points, matches.entries, activation)
 

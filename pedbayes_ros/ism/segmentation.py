@@ -12,7 +12,7 @@ from pedbayes_ros.ism.occurrences import Hypothesis
 
 PATCH_PX = 12
 BODY_AREA = 0.2  # of a silhouette, over its height squared
-MODEL_COST, FIT_SHARE = 0.05, 0.9  # kappa 1 and kappa 2
+MODEL_COST, FIT_SHARE = 0.1, 0.95  # kappa 1 and kappa 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +35,19 @@ def segment(
     discs = matches.points[:, :3] * np.array([1, 1, RADIUS_SIGMAS]) / cell_px - (left, top, 0)
     order = np.argsort(hypothesis.feature, kind="stable")
     votes = hypothesis.feature[order], patch[hypothesis.occurrence[order]], hypothesis.weight[order]
-    figure, ground = _ism.paint(discs, *votes, patches, right - left, bottom - top) / max(hypothesis.score, 1e-30)
-    return Segmentation(np.s_[top:bottom, left:right], figure * (figure > ground), BODY_AREA * height**2)
+    figure, ground = _ism.paint(discs, *votes, patches, right - left, bottom - top)
+    return Segmentation(
+        np.s_[top:bottom, left:right],
+        np.where(figure > ground, figure / (figure + ground + 1e-30), 0),
+        BODY_AREA * height**2,
+    )
 
 
 def verify(segmentations: list[Segmentation], strengths: list[float]) -> list[tuple[int, float]]:
     """The hypotheses that shorten the picture's description, in the order taken, each with its saving.
 
-    A pixel pays one hypothesis only. p(figure) is scaled by the hypothesis's `strength`, since shares of a score say
-    nothing of how large the score was.
+    A pixel pays one hypothesis only. p(figure) is scaled by the hypothesis's `strength`, since it says nothing of
+    how many votes there were.
     """
     shape = [max((s.window[axis].stop for s in segmentations), default=0) for axis in (0, 1)]
     free = np.ones(shape, bool)

@@ -31,6 +31,5 @@ def ellipses(people: Detections) -> Array:
 
 
 def _level_axes(down: Array) -> Array:
-    forward = np.cross((1, 0, 0), down)
-    forward /= np.linalg.norm(forward)
+    forward = np.array([0, -down[2], down[1]]) / np.hypot(down[1], down[2])
     return np.array([np.cross(down, forward), forward])

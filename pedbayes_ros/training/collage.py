@@ -60,7 +60,7 @@ class CollageMaker:
             return Collage(image, np.zeros(image.shape[:2], np.uint8), np.zeros((0, 4)), np.zeros(0), unsure[:0])
         # People fill these photographs, so a margin keeps most crops of them inside the picture.
         margin = (np.array([0.15, 0.3]) * size[1] * (rng.random() < 0.85)).astype(int)
-        tilt = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.normal(0, 2), 1)
+        tilt: Array = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.normal(0, 2), 1)
         tilt[:, 2] += margin
         unsure[:, :2] += margin
         size = size[0] + 2 * margin[0], size[1] + 2 * margin[1]
@@ -119,7 +119,7 @@ class CollageMaker:
         source = self._photos[rng.integers(len(self._photos))].image
         y, x = rng.integers(len(source) - 60), rng.integers(source.shape[1] - 60)
         texture = self._redress(cv2.resize(source[y : y + rng.integers(8, 60), x : x + 60], (width, height)))
-        alpha = np.ones((height, width), np.float32)
+        alpha: Array = np.ones((height, width), np.float32)
         if rng.random() < 0.5:
             corners = cv2.convexHull((rng.random((rng.integers(4, 14), 2)) * (width, height)).astype(np.int32))
             alpha = cv2.blur(cv2.fillConvexPoly(0 * alpha, corners, (1.0,)), (2, 2))

@@ -13,7 +13,7 @@ from pedbayes_ros.errors import InputError
 from pedbayes_ros.ism import features
 from pedbayes_ros.ism.codebook import Codebook
 from pedbayes_ros.ism.features import Features, Region
-from pedbayes_ros.ism.general import GeneralModel
+from pedbayes_ros.ism.general import FORMS, GeneralModel
 from pedbayes_ros.ism.occurrences import places
 from pedbayes_ros.ism.segmentation import PATCH_PX
 from pedbayes_ros.model import Part
@@ -24,6 +24,7 @@ ENTRIES = 2000  # before the rare ones are dropped
 RARE_SHARE = 0.3  # of the mean entry's matches
 MIN_FIGURE_SHARE = 0.15  # of a feature's patch
 MOST_PEOPLE = 1000
+SILHOUETTE_SIZE = (10, 28)
 
 
 def train_ism(photos: list[MaskedImage]) -> dict[str, Array]:
@@ -44,11 +45,41 @@ def train_ism(photos: list[MaskedImage]) -> dict[str, Array]:
         "probabilities": matches.probability[kept].astype(np.float16),
         "places": place[kept, :3].astype(np.float16),
         "patches": np.packbits(np.vstack([patches for _, patches in seen])[kept], axis=1),
-        "typical_scores": np.ones(2),
+        "rarity": _rarity(photos[:MOST_PEOPLE], codebook),
+        "silhouette": _silhouette(bodies),
+        "typical_scores": np.ones(len(FORMS)),
     }
-    models = [GeneralModel(Part(arrays), original) for original in (False, True)]
-    scores = [[m.occurrences.climb(m.match(grey), body, 0).score for grey, _, body in bodies[::4]] for m in models]
+    models = [GeneralModel(Part(arrays), form) for form in FORMS]
+    examples = [(models[0].match(grey), body) for grey, _, body in bodies[::4]]
+    scores = [[model.hypothesis(*example).score for example in examples] for model in models]
     return arrays | {"typical_scores": np.median(scores, axis=1)}
+
+
+def _rarity(photos: list[MaskedImage], codebook: Codebook) -> Array:
+    """One over the times that each entry matches where nobody is."""
+    counts = np.full(len(codebook.entries), 5.0)
+    for photo in photos:
+        zoom = min(1.8 * features.BODY_PX / photo.boxes[:, 3].max(initial=1), 1)
+        grey = cv2.resize(
+            cv2.cvtColor(photo.image, cv2.COLOR_BGR2GRAY), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA
+        )
+        people = cv2.dilate(
+            cv2.resize(photo.instances, grey.shape[::-1], interpolation=cv2.INTER_NEAREST), np.ones((9, 9))
+        )
+        matches = codebook.match(features.extract(grey, features.BODY_OCTAVES + 2))
+        entries = matches.entries[people[matches.points[:, 1].astype(int), matches.points[:, 0].astype(int)] == 0]
+        counts += np.bincount(entries[entries >= 0], minlength=len(counts))
+    return (counts.mean() / counts).astype(np.float32)
+
+
+def _silhouette(bodies: list[tuple[Array, Array, tuple[float, float, float]]]) -> Array:
+    """The mean figure mask over a body's height. It is squared, which favours what is figure in every pose, and sums to 1."""
+    masks = [
+        Pyramid(mask).crop(x, y, SILHOUETTE_SIZE[1] / height, SILHOUETTE_SIZE, cv2.BORDER_REPLICATE)
+        for _, mask, (x, y, height) in bodies
+    ]
+    squared = np.mean(masks, axis=0) ** 2
+    return (squared / squared.sum()).astype(np.float32)
 
 
 def _bodies(photos: list[MaskedImage]) -> Iterator[tuple[Array, Array, tuple[float, float, float]]]:

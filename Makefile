@@ -1,0 +1,58 @@
+# `make demo` and `make test` need Debian or Ubuntu on x86_64, with Python 3.10 to 3.13, and no ROS.
+PYTHON ?= python3
+DATA ?= ../shared/data
+SHELL := /bin/bash
+.SHELLFLAGS := -ec
+.DELETE_ON_ERROR:
+
+ROS := . .venv/ros.bash &&
+SOURCES := $(shell find pedbayes_ros launch config msg kernel resource -type f -not -name '*.pyc' -not -name '*.so')
+
+.PHONY: setup demo test lint model
+setup: .venv/built
+
+demo: .venv/built .venv/vtest.avi
+	$(ROS) python examples/demo.py .venv/vtest.avi out/demo.mp4
+
+test: .venv/built .venv/dev
+	$(ROS) PEDBAYES_DATA=$(DATA) python -m pytest $(ARGS)
+
+lint: .venv/dev
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+model: .venv/dev
+	.venv/bin/pip install -q -c requirements/ros.txt torch
+	.venv/bin/python -m benchmarks.default_model $(DATA) $(ARGS)
+
+.venv/ros.bash: requirements/ros.txt resource/ros.bash
+	resource/system_packages.sh $(PYTHON)
+	$(PYTHON) -m venv .venv
+	touch .venv/COLCON_IGNORE
+	.venv/bin/pip install -q -r requirements/ros.txt 'pybind11>=2.12'
+	@# The wheels' CMake exports name include folders of the machine that built them.
+	sed -i -E 's#(INTERFACE_INCLUDE_DIRECTORIES) "/opt/python/[^"]*"#\1 ""#' \
+		.venv/share/*/cmake/export_*__rosidl_generator_pyExport.cmake
+	cp resource/ros.bash $@
+
+.venv/core: .venv/ros.bash setup.py setup.cfg CMakeLists.txt $(wildcard kernel/*)
+	.venv/bin/pip install -q -c requirements/ros.txt -e .
+	touch $@
+
+.venv/dev: .venv/core requirements/dev.txt
+	.venv/bin/pip install -q -r requirements/dev.txt
+	@# Its own dependencies would bring an OpenCV that breaks cv_bridge.
+	.venv/bin/pip install -q --no-deps trackeval==1.3.0
+	touch $@
+
+.venv/built: .venv/core package.xml $(SOURCES)
+	$(ROS) colcon --log-base .venv/log build --build-base .venv/build --install-base .venv/install \
+		--cmake-args -DPython3_EXECUTABLE=$(CURDIR)/.venv/bin/python -Wno-dev --no-warn-unused-cli
+	touch $@
+
+# Only the one video is taken out of the package, which is not installed.
+.venv/vtest.avi: | .venv/ros.bash
+	cd .venv && { apt-get download opencv-doc || { $$([ $$UID = 0 ] || echo sudo) apt-get update && apt-get download opencv-doc; }; }
+	dpkg-deb --fsys-tarfile .venv/opencv-doc_*.deb | tar -xO --wildcards '*/examples/data/vtest.avi' > $@
+	rm .venv/opencv-doc_*.deb

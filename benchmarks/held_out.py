@@ -1,0 +1,55 @@
+"""The default recipe with one sequence left out, for each sequence. Every figure of the default model comes from these.
+
+The second look and the ISM are the default model's own: they have seen Penn-Fudan, and none of the sequences.
+"""
+
+import hashlib
+from functools import cached_property
+from pathlib import Path
+
+import pedbayes_ros
+from benchmarks.common import detections_of, sequences_in
+from pedbayes_ros.model import BEHIND_HOG, BEHIND_OTHERS, DEFAULT_MODEL, Model
+from pedbayes_ros.training.default_recipe import train_default
+from pedbayes_ros.training.recording import Recording
+
+LEARNING_CODE = ("intake", "geometry", "detection", "localisation", "validation", "training")
+
+
+def town_of(name):
+    """Sequences of one town and camera, such as TUD-Campus and TUD-Stadtmitte, are left out together."""
+    return name.partition("-")[0]
+
+
+class HeldOut:
+    def __init__(self, data, out):
+        self.sequences = sequences_in(data)
+        self.base = Model.load().with_part(BEHIND_HOG, {}).with_part(BEHIND_OTHERS, {})
+        package = Path(pedbayes_ros.__file__).parent
+        files = [DEFAULT_MODEL, *(file for name in LEARNING_CODE for file in sorted((package / name).glob("*.py")))]
+        content = b"".join(file.read_bytes() for file in files) + str(list(self.sequences)).encode()
+        self._cache = out / "models" / hashlib.sha256(content).hexdigest()[:12]
+
+    @cached_property
+    def recordings(self):
+        """By source of boxes, and then by sequence."""
+        found = {"hog": {name: Recording.of(sequence, self.base) for name, sequence in self.sequences.items()}}
+        for name, sequence in self.sequences.items():
+            for source in sorted(file.stem for file in sequence.path.glob("det/*.txt")):
+                found.setdefault(source, {})[name] = Recording.of(sequence, self.base, detections_of(sequence, source))
+        return found
+
+    def training_set(self, name, sources):
+        return [
+            r for source in sources for other, r in self.recordings[source].items() if town_of(other) != town_of(name)
+        ]
+
+    def model(self, name):
+        path = self._cache / f"without-{town_of(name)}.npz"
+        if not path.exists():
+            model = train_default(self.training_set(name, ["hog"]), self.base, BEHIND_HOG, static=False)
+            others = self.training_set(name, [source for source in self.recordings if source != "hog"])
+            model = train_default(others, model, BEHIND_OTHERS, static=False)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(model.to_bytes())
+        return Model.load(path)

@@ -1,0 +1,32 @@
+"""The `pedbayes` command."""
+
+import signal
+import sys
+
+import click
+import cv2
+
+from pedbayes_ros.cli.bag import bag
+from pedbayes_ros.cli.evaluate import evaluate
+from pedbayes_ros.cli.replay import replay
+from pedbayes_ros.cli.run import run
+from pedbayes_ros.cli.train import train
+from pedbayes_ros.errors import InputError
+
+
+@click.group(commands=[run, evaluate, train, bag, replay], context_settings={"help_option_names": ["-h", "--help"]})
+def pedbayes() -> None:
+    """Find, place and follow people in one camera's pictures.
+
+    INPUT is a MOTChallenge folder, an ETHZ or CAVIAR sequence, a folder of images, a video, or a ROS 1 or ROS 2 bag.
+    """
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)  # so that unfinished output is cleared away
+    cv2.setNumThreads(1)
+    try:
+        pedbayes(prog_name="pedbayes")
+    except (InputError, OSError) as error:
+        sys.exit(f"pedbayes: {error}")

@@ -1,0 +1,26 @@
+"""`pedbayes replay`."""
+
+from pathlib import Path
+
+import click
+
+from pedbayes_ros.cli.options import PATH, open_input, positive, source_options
+from pedbayes_ros.datasets.source import SourceOptions
+from pedbayes_ros.errors import InputError
+
+
+@click.command()
+@click.argument("path", metavar="INPUT", type=PATH)
+@click.option("--rate", type=float, default=1.0, callback=positive, help="A factor on the recorded speed.")
+@click.option("--loop", is_flag=True, help="Start again at the end, until interrupted.")
+@click.option("--lockstep", is_flag=True, help="Send each frame when the nodes have answered the last, and drop none.")
+@source_options
+def replay(path: Path, rate: float, loop: bool, lockstep: bool, source: SourceOptions) -> None:
+    """Publish INPUT on /camera/image_raw and /camera/camera_info, once somebody listens."""
+    sequence = open_input(path, source)
+    try:
+        from pedbayes_ros.nodes.replayer import replay_sequence
+    except ImportError as error:
+        advice = "source the workspace's install/setup.bash, or .venv/ros.bash after `make setup`"
+        raise InputError(f"replay needs ROS 2 and this package's messages ({error}): {advice}") from None
+    replay_sequence(sequence, rate, loop, lockstep)

@@ -1,0 +1,98 @@
+"""The detector's end of the camera: keeps the newest image and the last calibration, and says why none come."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.serialization import deserialize_message
+
+from pedbayes_ros import topics
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.intake.calibration import CameraInfo
+from pedbayes_ros.nodes.base import BaseNode
+from pedbayes_ros.nodes.health import Problem
+from pedbayes_ros.nodes.node_settings import CameraSettings
+from pedbayes_ros.nodes.subscription import FollowingSubscription
+
+PATIENCE_S, STALE_S = 3.0, 1.5  # before the first image, and after it
+IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
+LARGE_IMAGES = (
+    "its publisher is best effort, which loses large images: make it reliable, or use config/fastdds_large_images.xml"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Arrival:
+    raw: bytes
+    monotonic_s: float
+    clock_ns: int
+    outside: Array | None = None  # an external detector's rows
+
+
+class CameraInput:
+    DEPTH = 1
+
+    def __init__(self, node: BaseNode, settings: CameraSettings) -> None:
+        self._node = node
+        topic = topics.IMAGE if settings.image_transport == "raw" else topics.COMPRESSED_IMAGE
+        self._kind, self._info_kind = topic.load(), topics.CAMERA_INFO.load()
+        self._images = FollowingSubscription(node, topic, self._on_image, self.DEPTH)
+        self._infos = FollowingSubscription(node, topics.CAMERA_INFO, self._on_info, 1, latched=True)
+        self.info_topic = self._infos.name
+        self._raw_info: bytes | None = None
+        self._since_check = {"images": 0, "infos": 0}
+        self._losing = False
+        self.newest: Arrival | None = None
+
+    def _on_image(self, raw: bytes) -> None:
+        self._node.callbacks += 1
+        self._node.health.received()
+        self._since_check["images"] += 1
+        self.offer(Arrival(raw, time.monotonic(), self._node.get_clock().now().nanoseconds or time.time_ns()))
+
+    def offer(self, arrival: Arrival) -> None:
+        self.newest = arrival
+
+    def _on_info(self, raw: bytes) -> None:
+        self._node.callbacks += 1
+        self._since_check["infos"] += 1
+        self._raw_info = raw
+
+    def message(self, arrival: Arrival) -> Any:
+        return deserialize_message(arrival.raw, self._kind)
+
+    @property
+    def info(self) -> CameraInfo | None:
+        return CameraInfo.from_message(deserialize_message(self._raw_info, self._info_kind)) if self._raw_info else None
+
+    def check(self) -> list[Problem]:
+        self._images.follow()
+        self._infos.follow()
+        name, last_s = self._images.name, self._node.health.last_input_s
+        silence_s = time.monotonic() - (last_s or self._node.health.started_s)
+        if last_s and silence_s > STALE_S:
+            return [Problem("dead", f"no image on {name} for {silence_s:.0f} s: check the camera and its driver", True)]
+        if not last_s and silence_s > PATIENCE_S:
+            return [Problem("absent", f"no image has come on {name}: {self._why_none()}")]
+        if self._since_check["infos"] >= 40:  # a driver sends one with each image, which may come in twice
+            self._losing = (
+                not self._images.is_reliable and self._since_check["images"] < self._since_check["infos"] / 2.5
+            )
+            self._since_check = {"images": 0, "infos": 0}
+        return [Problem("losing", f"images on {name} are being lost: {LARGE_IMAGES}")] * self._losing
+
+    def _why_none(self) -> str:
+        found = [
+            name
+            for name, kinds in self._node.get_topic_names_and_types()
+            if IMAGE_TYPES & set(kinds) and "/pedestrians/" not in name and self._node.count_publishers(name)
+        ]
+        if self._images.name in found:
+            return "it has a publisher, which is silent or of another type" + f"; {LARGE_IMAGES}" * (
+                not self._images.is_reliable
+            )
+        if f"{self._images.name}/compressed" in found:
+            return f"only {self._images.name}/compressed is published, so pass image_transport:=compressed"
+        if found:
+            return f"set image:= to one of those that are published: {', '.join(found)}"
+        return "no image topic is published, so start the camera or the bag, and check ROS_DOMAIN_ID"

@@ -1,0 +1,111 @@
+"""The `detector` node: the only one that touches the camera."""
+
+import time
+
+from pedbayes_ros import topics
+from pedbayes_ros.detection.detector import Detector, DetectorSettings
+from pedbayes_ros.errors import InputError
+from pedbayes_ros.geometry.mount import MountSettings
+from pedbayes_ros.intake.admission import Admission, AdmissionSettings
+from pedbayes_ros.intake.encodings import decode
+from pedbayes_ros.model import Model
+from pedbayes_ros.nodes.base import DEPTH, BaseNode, spin, unique_start
+from pedbayes_ros.nodes.camera import STALE_S, Arrival, CameraInput
+from pedbayes_ros.nodes.external import ExternalInput
+from pedbayes_ros.nodes.health import Problem
+from pedbayes_ros.nodes.join import stamp_of_serialised
+from pedbayes_ros.nodes.messages import header_of, image_message, stamp_of, to_message
+from pedbayes_ros.nodes.node_settings import CameraSettings, ModelSettings
+from pedbayes_ros.scene import GroundSource, Scene
+
+PACE_S = 0.25  # the longest wait for the last frame's `validated`
+REMEMBER_DROP_S = 3.0
+SLOW_S = 0.2  # a frame
+
+
+class DetectorNode(BaseNode):
+    NAME = "detector"
+    SETTINGS = (ModelSettings, CameraSettings, AdmissionSettings, DetectorSettings, MountSettings)
+    INPUTS = (topics.IMAGE, topics.COMPRESSED_IMAGE, topics.CAMERA_INFO, topics.EXTERNAL, topics.VALIDATED)
+    OUTPUTS = (topics.FRAME, topics.CANDIDATES)
+
+    def __init__(self) -> None:
+        super().__init__()
+        values = self.values
+        self._admission = Admission(AdmissionSettings.pick(values), unique_start())
+        self._detector = Detector(
+            Model.load(values["model"]), DetectorSettings.pick(values), MountSettings.pick(values)
+        )
+        self._camera = (ExternalInput if values["detector"] == "external" else CameraInput)(
+            self, CameraSettings.pick(values)
+        )
+        self.create_subscription(topics.VALIDATED.load(), topics.VALIDATED.name, self._on_validated, DEPTH, raw=True)
+        self._scene: Scene | None = None
+        self._has_validator = self._unstamped = self._unnamed = False
+        self._hold_until_s = self._busy_s = 0.0
+        self._drops: dict[str, float] = {}  # when each cause last struck
+
+    def _on_validated(self, raw: bytes) -> None:
+        self.callbacks += 1
+        if self._scene and stamp_of_serialised(raw) == self._scene.stamp_ns:
+            self._hold_until_s = 0.0
+
+    def work(self) -> None:
+        arrival, started_s = self._camera.newest, time.monotonic()
+        if arrival is None or started_s < self._hold_until_s:
+            return
+        self._camera.newest = None
+        try:
+            self._process(arrival)
+        except InputError as error:
+            self.health.count("rejected")
+            self._drops = dict([*self._drops.items()][-3:]) | {str(error): started_s}
+        else:
+            self._busy_s += (time.monotonic() - started_s - self._busy_s) / 4
+            self._hold_until_s = time.monotonic() + PACE_S * self._has_validator
+
+    def _process(self, arrival: Arrival) -> None:
+        message = self._camera.message(arrival)
+        frame = self._admission.update(decode(message), stamp_of(message) or arrival.clock_ns, self._camera.info)
+        if self._scene and frame.scene.epoch != self._scene.epoch:
+            self._detector.reset()
+            self.health.count("resets")
+        self._scene = frame.scene
+        header = header_of(frame.scene.stamp_ns, self.values["optical_frame_id"] or message.header.frame_id)
+        self._unstamped, self._unnamed = not stamp_of(message), not header.frame_id
+        self.out[topics.FRAME].publish(image_message(frame.image, header))  # it travels while we detect
+        candidates = self._detector.update(frame, arrival.outside)
+        self.out[topics.CANDIDATES].publish(to_message(candidates, header))
+        self._scene = candidates.scene
+        self.health.published(arrival.monotonic_s, candidates.scene, candidates=len(candidates))
+
+    def check(self) -> list[Problem]:
+        self._has_validator = self.count_publishers(self.resolve_topic_name(topics.VALIDATED.name)) > 0
+        now, problems = time.monotonic(), self._camera.check()
+        starved = now - (self.health.last_output_s or 0) > STALE_S
+        recent = [cause for cause, when_s in self._drops.items() if now - when_s < REMEMBER_DROP_S]
+        problems += [Problem(cause, f"frames are dropped: {cause}", starved) for cause in recent]
+        return problems + (self._problems_of(self._scene) if self._scene and not starved else [])
+
+    def _problems_of(self, scene: Scene) -> list[Problem]:
+        admission = self._admission
+        texts = {
+            "blind": admission.blindness
+            and f"blind, as the picture is {admission.blindness}: check the lens, the exposure and the driver",
+            "calibration": admission.calibration_problem
+            and f"no positions, as {admission.calibration_problem}; a valid one must come on {self._camera.info_topic}",
+            "mount": scene.ground.source == GroundSource.PEOPLE_AGAINST_MOUNT
+            and f"the people seen put the camera {scene.ground.camera_height_m:.2f} m up and disagree with the given "
+            "mount, which is ignored: measure camera_height_m, camera_pitch_rad and camera_roll_rad again",
+            "unstamped": self._unstamped
+            and "the images' stamps are zero, so arrival time is used: let the driver stamp them",
+            "unnamed": self._unnamed
+            and "the images have no frame id, so nothing can be transformed: set optical_frame_id",
+            "slow": self._busy_s > SLOW_S
+            and f"a frame takes {self._busy_s:.1f} s: lower max_megapixels, raise min_height_px, or use detector:=hog",
+        }
+        return [Problem(kind, text) for kind, text in texts.items() if text]
+
+
+def main() -> None:
+    spin(DetectorNode)

@@ -1,0 +1,40 @@
+"""The `localiser` node."""
+
+from typing import Any
+
+from std_msgs.msg import Header
+
+from pedbayes_ros import topics
+from pedbayes_ros.detections import Detections
+from pedbayes_ros.intake.encodings import decode
+from pedbayes_ros.localisation.localiser import Localiser
+from pedbayes_ros.model import Model
+from pedbayes_ros.nodes.base import spin, unique_start
+from pedbayes_ros.nodes.messages import to_message
+from pedbayes_ros.nodes.node_settings import ForegroundSettings, ModelSettings
+from pedbayes_ros.nodes.stage import StageNode, frame_of
+
+
+class LocaliserNode(StageNode):
+    NAME = "localiser"
+    SETTINGS = (ModelSettings, ForegroundSettings)
+    INPUTS = (topics.CANDIDATES, topics.FRAME, topics.FOREGROUND)
+    OUTPUTS = (topics.LOCALISED,)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stage = Localiser(Model.load(self.values["model"]), unique_start())
+
+    def inputs(self) -> tuple[topics.Topic, ...]:
+        return self.INPUTS if self.values["use_foreground"] else self.INPUTS[:2]
+
+    def process(self, header: Header, detections: Detections, *images: Any) -> dict[str, object]:
+        frame, *masks = images
+        foreground = decode(masks[0])[..., 0] if masks and masks[0].width else None
+        localised = self.stage.update(frame_of(frame, detections), detections, foreground)
+        self.out[topics.LOCALISED].publish(to_message(localised, header))
+        return {"localised": len(localised)}
+
+
+def main() -> None:
+    spin(LocaliserNode)

@@ -1,0 +1,55 @@
+"""The `reidentifier` node, which also serves Nav2, RViz and other tools."""
+
+from typing import Any
+
+from std_msgs.msg import Header
+
+from pedbayes_ros import topics
+from pedbayes_ros.detections import Detections
+from pedbayes_ros.model import Model
+from pedbayes_ros.nodes import standard_messages
+from pedbayes_ros.nodes.base import spin, unique_start
+from pedbayes_ros.nodes.health import Problem
+from pedbayes_ros.nodes.markers import marker_array
+from pedbayes_ros.nodes.messages import image_message, to_message
+from pedbayes_ros.nodes.node_settings import ModelSettings
+from pedbayes_ros.nodes.stage import StageNode, frame_of
+from pedbayes_ros.output.drawing import Painter
+from pedbayes_ros.scene import Status
+from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
+
+
+class ReidentifierNode(StageNode):
+    NAME = "reidentifier"
+    SETTINGS = (ModelSettings, TrackerSettings)
+    INPUTS = (topics.SCORED, topics.FRAME)
+    OUTPUTS = (topics.TRACKED, topics.OBSTACLES, topics.MARKERS, topics.DEBUG_IMAGE, topics.DETECTIONS_2D)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stage = Tracker(Model.load(self.values["model"]), TrackerSettings.pick(self.values), unique_start())
+        self._painter, self._status = Painter(), Status.OK
+
+    def process(self, header: Header, detections: Detections, *images: Any) -> dict[str, object]:
+        image, self._status = frame_of(images[0], detections), detections.scene.status
+        tracked = self.stage.update(image, detections)
+        self.out[topics.TRACKED].publish(to_message(tracked, header))
+        if self._status == Status.OK and self.wanted(topics.OBSTACLES):
+            self.out[topics.OBSTACLES].publish(standard_messages.obstacle_cloud(tracked, header))
+        if self.wanted(topics.DETECTIONS_2D):
+            self.out[topics.DETECTIONS_2D].publish(standard_messages.detections_2d(tracked, header))
+        if self.wanted(topics.MARKERS):
+            self.out[topics.MARKERS].publish(marker_array(tracked, header))
+        if self.wanted(topics.DEBUG_IMAGE):
+            picture = self._painter.paint(image, tracked, self.stage.outlines(image, tracked))
+            self.out[topics.DEBUG_IMAGE].publish(image_message(picture, header))
+        return {"tracked": len(tracked), "remembered": self.stage.remembered}
+
+    def check(self) -> list[Problem]:
+        withheld = self._status != Status.OK and self.wanted(topics.OBSTACLES)
+        text = f"no obstacles are sent while the status is {self._status.name}: see the detector's diagnostics"
+        return super().check() + [Problem("withheld", text)] * withheld
+
+
+def main() -> None:
+    spin(ReidentifierNode)

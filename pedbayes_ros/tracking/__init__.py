@@ -1,0 +1,1 @@
+"""Identities: motion, appearance, association, and the life of an id."""

@@ -1,0 +1,73 @@
+"""Who is who. Each gain is the log odds of "the same person" against "somebody new, or nobody"."""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from pedbayes_ros.arrays import Array
+from pedbayes_ros.tracking import colour, motion
+from pedbayes_ros.tracking.shapes import Shapes
+from pedbayes_ros.tracking.sightings import Sightings
+from pedbayes_ros.tracking.track import Track
+
+# Prior log odds: of a person who was in the last frame, of one who was not, and of one who is no longer followed.
+PRESENT, ABSENT, RETURNING = 0.0, -3.0, -3.0
+CLUTTER_ODDS = 10.0  # false candidates against new people
+SAME_CHAIN = 1.0
+UNPUBLISHED = -2.0  # so that a duplicate does not take a known person's place
+COLOUR_WEIGHT = 0.8
+DOUBT = 4.0  # the ISM is asked when two readings are closer than this
+SURE = 1.0  # the log odds at which an id is given back
+
+
+def follow(
+    tracks: list[Track], seen: Sightings, last_s: float, shapes: Shapes, use_colour: bool
+) -> tuple[Array, Array]:
+    """Pairs of a track and a sighting, as two arrays of indices."""
+    people = seen.people
+    if not tracks or not len(people):
+        return np.zeros(0, int), np.zeros(0, int)
+    gains = motion.log_ratios(np.array([track.state for track in tracks]), seen.values, seen.variances)
+    gains += np.array([[(PRESENT if t.seen_s >= last_s else ABSENT) + UNPUBLISHED * (not t.id)] for t in tracks])
+    gains -= np.log1p(CLUTTER_ODDS * (1 / people.probability - 1))
+    gains += SAME_CHAIN * ((np.array([[track.chain] for track in tracks]) == people.chain) & (people.chain > 0))
+    if use_colour:
+        gains += COLOUR_WEIGHT * colour.log_ratios(np.array([track.clothes.mean for track in tracks]), seen.histograms)
+    for j in _in_doubt(gains):
+        asked = [i for i in np.flatnonzero(gains[:, j] > -DOUBT) if tracks[i].shape.is_ready]
+        if asked and people.is_accepted[j] and shapes.affords(people.boxes[j]):
+            gains[asked, j] += [seen.uncovered[j] * shapes.log_ratio(tracks[i].shape, people.boxes[j]) for i in asked]
+    return _best_pairs(gains)
+
+
+def _best_pairs(gains: Array) -> tuple[Array, Array]:
+    rows, columns = linear_sum_assignment(np.maximum(gains, 0), maximize=True)
+    return rows[gains[rows, columns] > 0], columns[gains[rows, columns] > 0]
+
+
+def _in_doubt(gains: Array) -> Array:
+    """The sightings that another track, or nobody, would explain nearly as well; the closest call first."""
+    rows, columns = _best_pairs(gains)
+    of_track, of_sighting = np.zeros(len(gains)), np.zeros(gains.shape[1])
+    of_track[rows] = of_sighting[columns] = gains[rows, columns]
+    regret = of_track[:, None] + of_sighting - gains
+    partner = np.zeros(gains.shape)  # what the two left over by a swap would gain together
+    partner[np.ix_(rows, columns)] = np.maximum(gains[np.ix_(rows, columns)].T, 0)
+    regret -= partner
+    regret[rows, columns] = gains[rows, columns]
+    closest = regret.min(axis=0)
+    return np.argsort(closest, kind="stable")[: (closest < DOUBT).sum()]
+
+
+def returning(lost: list[Track], young: list[Track], use_colour: bool) -> Array:
+    """For each lost person and each young track, the log odds that it is they, with all rivals taken into account."""
+    gains = RETURNING + motion.continuation_log_ratios(*(np.array([t.state for t in ts]) for ts in (lost, young)))
+    if use_colour:
+        gains += COLOUR_WEIGHT * colour.log_ratios(*(np.array([t.clothes.mean for t in ts]) for ts in (lost, young)))
+    for i, old in enumerate(lost):
+        for j, new in enumerate(young):
+            if old.detected_s >= new.born_s:
+                gains[i, j] = -50  # they were seen side by side
+            elif ratios := new.resemblance.get(old.id):
+                gains[i, j] += sum(ratios) / len(ratios) ** 0.5  # sightings of one person are far from independent
+    odds = np.exp(gains)
+    return gains - np.log1p(np.maximum(odds.sum(axis=0) + odds.sum(axis=1, keepdims=True) - 2 * odds, 0))
