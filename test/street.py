@@ -60,7 +60,9 @@ class Street:
         for person in sorted(people, key=lambda person: -person.z):
             sprite, box = self._sprites[person.who], self.box(person, camera_height_m, shift)
             zoom = box[3] / len(sprite)
-            layer = cv2.warpAffine(sprite, np.array([[zoom, 0, box[0] + zoom / 2 - 0.5], [0, zoom, box[1] + zoom / 2 - 0.5]]), SIZE)
+            layer = cv2.warpAffine(
+                sprite, np.array([[zoom, 0, box[0] + zoom / 2 - 0.5], [0, zoom, box[1] + zoom / 2 - 0.5]]), SIZE
+            )
             alpha = layer[..., 3] / np.float32(255)
             image = cv2.blendLinear(np.ascontiguousarray(layer[..., :3]), image, alpha, 1 - alpha)
         self._shots += 1

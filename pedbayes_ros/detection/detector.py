@@ -23,6 +23,7 @@ from pedbayes_ros.settings import Settings, setting
 
 MAX_OUTSIDE_DETECTIONS = 10_000
 TEACHING_LOGIT = 2.5
+UNDETECTED = (-9.0, -1.0)
 
 
 @dataclass(frozen=True)
@@ -65,17 +66,15 @@ class Detector:
             seen = self._second_look.update(frame.image, proposed[proposed.score > 0], trusted=False)
             return proposed.replace(scene=self._learn_ground(seen))
         candidates = self._second_look.update(frame.image, proposed, trusted=self.name != "hog")
-        return candidates.with_cues(confidence=self._confidence(candidates)).replace(
-            scene=self._learn_ground(candidates)
-        )
+        return candidates.with_cues(**self._confidence(candidates)).replace(scene=self._learn_ground(candidates))
 
-    def _confidence(self, candidates: Detections) -> Array:
-        """The score on a scale that the network knows; the lowest value for a person who was only carried."""
+    def _confidence(self, candidates: Detections) -> dict[str, Array]:
+        """The score on scales that the network knows; the lowest values for a person who was only carried."""
         detected = candidates.cues["detected"] > 0
-        confidence = np.full(len(candidates), -9.0)
+        cues = np.tile(UNDETECTED, (len(candidates), 1))
         scores, beliefs = candidates.score[detected], expit(candidates.cues["look"][detected])
-        confidence[detected] = scores if self.name == "hog" else self._meaning.update(scores, beliefs)
-        return confidence
+        cues[detected] = scores[:, None] * (1, 0) if self.name == "hog" else self._meaning.update(scores, beliefs)
+        return {"confidence": cues[:, 0], "standing": cues[:, 1]}
 
     def _learn_ground(self, candidates: Detections) -> Scene:
         sight = Sight.from_cues(candidates.cues)

@@ -10,6 +10,7 @@ from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE, FRAME, HEIGHT, VISIB
 from pedbayes_ros.geometry.boxes import iou
 
 MIN_HEIGHT_PX = 48
+TINY_PX = 0.8 * MIN_HEIGHT_PX
 MIN_IOU = 0.5
 FALSE, NEITHER = -1, -2
 
@@ -51,7 +52,7 @@ def match(labels: Labels, result: Array, frames: Iterable[int], wanted: Array | 
         people, rows = labelled.get(frame, none), found.get(frame, none)
         rows = rows[np.argsort(-result[rows, CONFIDENCE], kind="stable")]
         overlaps = iou(result[rows, BOX], labels.rows[people, BOX])
-        excused = (overlaps[:, ~wanted[people]] >= MIN_IOU).any(axis=1) | (result[rows, HEIGHT] < 0.8 * MIN_HEIGHT_PX)
+        excused = (overlaps[:, ~wanted[people]] >= MIN_IOU).any(axis=1) | (result[rows, HEIGHT] < TINY_PX)
         truth[rows[~excused]] = FALSE
         overlaps *= wanted[people]
         for i in np.flatnonzero((overlaps >= MIN_IOU).any(axis=1)):

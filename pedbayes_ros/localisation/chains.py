@@ -19,7 +19,6 @@ MIN_LINK_IOU = 0.4
 class Links:
     predecessor: Array  # a row of the previous frame's candidates, or -1
     flow: Array  # (N, 2) in pixels
-    own_flow: Array  # the same, without the camera's motion
 
 
 def link(boxes: Array, scene: Scene, now: Array, earlier_boxes: Array, earlier: Scene, before: Array) -> Links:
@@ -34,4 +33,4 @@ def link(boxes: Array, scene: Scene, now: Array, earlier_boxes: Array, earlier: 
     rows, columns = linear_sum_assignment(overlaps, maximize=True)
     predecessor = np.full(len(boxes), -1)
     predecessor[rows] = np.where(overlaps[rows, columns] > 0, columns, -1)
-    return Links(predecessor, flow, flow - by_camera)
+    return Links(predecessor, flow)

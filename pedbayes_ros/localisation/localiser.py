@@ -64,7 +64,6 @@ class Localiser:
         chain = self._next_chain + np.arange(count)
         self._next_chain += count
         self._variance, earlier_variance = rows.variance.copy(), self._variance
-        speed = np.zeros(count)
         if previous is not None and self._grey is not None:
             elapsed_s = max(scene.time_s - previous.scene.time_s, 1e-3)
             links = link(boxes, scene, grey, previous.boxes, previous.scene, self._grey)
@@ -79,12 +78,8 @@ class Localiser:
             widths = boxes[:, 2:].copy()
             widths[old, 0] += np.exp(-elapsed_s / WIDTH_MEMORY_S) * (previous.boxes[source, 2] - widths[old, 0])
             boxes = around(centres(boxes), widths)
-            speed = np.linalg.norm(links.own_flow, axis=1) / boxes[:, 3] / elapsed_s
         # Errors last from frame to frame, so the stated sigma stays that of one frame's observations.
-        localised = candidates.replace(
-            boxes=with_rows(boxes, rows.mean), row_sigma_px=np.sqrt(rows.variance), chain=chain
-        )
-        return localised.with_cues(speed=speed)
+        return candidates.replace(boxes=with_rows(boxes, rows.mean), row_sigma_px=np.sqrt(rows.variance), chain=chain)
 
 
 def observe(candidates: Detections, errors: Part) -> tuple[Array, Gaussian]:

@@ -8,9 +8,10 @@ from scipy.optimize import nnls
 from pedbayes_ros.arrays import Array
 from pedbayes_ros.datasets.sequence import BOX
 from pedbayes_ros.detection.look import Sight
+from pedbayes_ros.detections import Detections
 from pedbayes_ros.errors import InputError
 from pedbayes_ros.evaluation.figures import row_errors
-from pedbayes_ros.geometry.boxes import centres
+from pedbayes_ros.geometry.boxes import centres, cut_by_border
 from pedbayes_ros.model import Model
 from pedbayes_ros.training.forests import boost, prior_log_odds
 from pedbayes_ros.training.recording import Recording
@@ -56,9 +57,17 @@ def with_edges(model: Model, network: str, samples: Samples, edges: Mapping[str,
     return model.with_part(network, arrays | {"prior_log_odds": prior})
 
 
+def _is_whole(candidates: Detections) -> Array:
+    return ~cut_by_border(Sight.from_cues(candidates.cues).boxes, candidates.scene.view.size).any(axis=1)
+
+
 def _matched_boxes(recording: Recording) -> tuple[Array, Array, Array]:
-    """The detector's box, the look's and the true one, for each person that both found."""
-    found = {n: c[(c.cues["detected"] > 0) & (c.cues["look"] > 0)] for n, c in recording.candidates.items() if len(c)}
+    """The detector's box, the look's and the true one, for each person that both found and no border cuts."""
+    found = {
+        n: c[(c.cues["detected"] > 0) & (c.cues["look"] > 0) & _is_whole(c)]
+        for n, c in recording.candidates.items()
+        if len(c)
+    }
     if not found:
         return np.zeros((0, 4)), np.zeros((0, 4)), np.zeros((0, 4))
     logit = stack([c.cues for c in found.values()])["look"]

@@ -11,8 +11,8 @@ from sklearn.tree import DecisionTreeRegressor
 from pedbayes_ros.arrays import Array
 from pedbayes_ros.validation.network import Edge
 
-ROUNDS, LEARNING_RATE, DEPTH = 40, 0.15, 3
-LEAF_SHARE = 0.01  # of the samples, weighted by how undecided they are
+ROUNDS, LEARNING_RATE, DEPTH = 20, 0.3, 2
+LEAF_SHARE = 0.04  # of the samples, weighted by how undecided they are
 SHRINKAGE = 20.0  # an undecided weight, which pulls small leaves towards 0
 
 

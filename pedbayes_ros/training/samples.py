@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedbayes_ros.arrays import Array
+from pedbayes_ros.datasets.sequence import HEIGHT
 from pedbayes_ros.errors import InputError
 from pedbayes_ros.evaluation.figures import central_gaussian
+from pedbayes_ros.evaluation.matching import TINY_PX
 from pedbayes_ros.model import Model
 from pedbayes_ros.training.recording import Recording
 from pedbayes_ros.validation.validator import Validator
@@ -34,10 +36,11 @@ class Samples:
             raise InputError(f"{recording.sequence.path} gives no candidates to learn from")
         features = stack(tables)
         rank = features["score"] if model.recipe == "paper" else features["look"] + features["confidence"]
-        matching = recording.matched(boxes, rank)[1]
+        rows, matching = recording.matched(boxes, rank)
+        judged = matching.counted & (rows[:, HEIGHT] >= TINY_PX)  # of tinier boxes only the hits would be left
         # A long sequence shows the same few people for longer, so it counts for less than its length.
         weight = (1000 / max(matching.people, 100)) ** 0.5
-        return cls(features, matching.hits, np.full(len(rank), weight))[matching.counted]
+        return cls(features, matching.hits, np.full(len(rank), weight))[judged]
 
     @classmethod
     def join(cls, parts: list["Samples"]) -> "Samples":

@@ -30,6 +30,7 @@ def frame_features(localised: Detections) -> dict[str, Array]:
     rivals = (strength > strength[:, None]) & (cues["look"] > 0)
     nearer = rows_of(boxes)[:, 1] > rows_of(boxes)[:, 1:]
     return cues | {
+        "height_px": boxes[:, 3],
         "misfit": height_misfit(boxes, localised.scene),
         "agreement": np.diagonal(iou(boxes, Sight.from_cues(cues).boxes)),
         "covered": (intersection(boxes, boxes) * (rivals & nearer)).max(axis=1) / area(boxes),
@@ -43,7 +44,7 @@ class History:
     A mean, unlike a sum, does not grow by seeing the same lamp post again: no evidence is counted twice.
     """
 
-    CUES = ("look", "confidence", "speed")
+    CUES = ("look", "confidence")
 
     def __init__(self) -> None:
         self.reset()

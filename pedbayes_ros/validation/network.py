@@ -25,14 +25,14 @@ PAPER_EDGES = {
     "rectangle": Edge(("left", "top", "right", "bottom")),
     "foreground": Edge(("foreground",)),
 }
-# The lower bounds keep a child, a person on a ramp and a person who stands still.
+# The lower bounds keep a child, a person on a ramp, a distant one and one who stands still.
 DEFAULT_EDGES = {
-    "confidence": Edge(("confidence",)),
+    "confidence": Edge(("confidence", "standing")),
     "look": Edge(("look", "agreement")),
     "ground": Edge(("misfit",), (-1.5, 1.5)),
+    "size": Edge(("height_px",), (-2.5, 1.0)),
     "occlusion": Edge(("covered", "duplicate")),
     "history": Edge(("past_look", "past_confidence", "age_s")),
-    "motion": Edge(("past_speed",), (-0.5, 1.5)),
     "foreground": Edge(("foreground",), (-1.0, 2.0)),
 }
 EDGES = {"paper": PAPER_EDGES, "default": DEFAULT_EDGES}
