@@ -6,15 +6,16 @@ SHELL := /bin/bash
 .DELETE_ON_ERROR:
 
 ROS := . .venv/ros.bash &&
-SOURCES := $(shell find pedbayes_ros launch config msg kernel resource -type f -not -name '*.pyc' -not -name '*.so')
+FOLDERS := pedbayes_ros launch config msg kernel resource
+SOURCES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' -not -name '*.so')
 
-.PHONY: setup demo test lint model
+.PHONY: setup demo test lint model peers
 setup: .venv/built
 
 demo: .venv/built .venv/vtest.avi
 	$(ROS) python examples/demo.py .venv/vtest.avi out/demo.mp4
 
-test: .venv/built .venv/dev
+test: .venv/built .venv/dev .venv/vtest.avi
 	$(ROS) PEDBAYES_DATA=$(DATA) python -m pytest $(ARGS)
 
 lint: .venv/dev
@@ -25,6 +26,11 @@ lint: .venv/dev
 model: .venv/dev
 	.venv/bin/pip install -q -c requirements/ros.txt torch
 	.venv/bin/python -m benchmarks.default_model $(DATA) $(ARGS)
+
+# BoT-SORT, for the benchmarks. Its own dependencies would bring NumPy 2, which breaks cv_bridge.
+peers: .venv/dev
+	.venv/bin/pip install -q -c requirements/ros.txt av 'pydeprecate<0.17' requests rich
+	.venv/bin/pip install -q --no-deps supervision==0.34.3 trackers==2.6.1
 
 .venv/ros.bash: requirements/ros.txt resource/ros.bash
 	resource/system_packages.sh $(PYTHON)
@@ -46,8 +52,10 @@ model: .venv/dev
 	.venv/bin/pip install -q --no-deps trackeval==1.3.0
 	touch $@
 
+# colcon builds a copy, since CMake refuses a NumPy that lies inside the source folder.
 .venv/built: .venv/core package.xml $(SOURCES)
-	$(ROS) colcon --log-base .venv/log build --build-base .venv/build --install-base .venv/install \
+	rm -rf .venv/src && mkdir .venv/src && cp -a CMakeLists.txt package.xml $(FOLDERS) .venv/src
+	$(ROS) colcon --log-base .venv/log build --base-paths .venv/src --build-base .venv/build --install-base .venv/install \
 		--cmake-args -DPython3_EXECUTABLE=$(CURDIR)/.venv/bin/python -Wno-dev --no-warn-unused-cli
 	touch $@
 

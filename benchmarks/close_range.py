@@ -15,7 +15,9 @@ PEOPLE, CUT = 40, 0.3
 
 
 def longest_seen(sequences):
-    seen = [(count, name, person) for name, s in sequences.items() for person, count in frames_seen(read_labels(s)).items()]
+    seen = [
+        (count, name, person) for name, s in sequences.items() for person, count in frames_seen(read_labels(s)).items()
+    ]
     return [(name, person) for _, name, person in sorted(seen, reverse=True)[:PEOPLE]]
 
 

@@ -11,9 +11,9 @@ from pedbayes_ros.settings import Settings, setting
 
 HEIGHT_SPREAD = 0.01
 # The ground's tilt against the given angles: first a level floor is tried, then a slope.
-TILT_SPREADS_RAD = (0.002, 0.06)
+TILT_SPREADS_RAD = (0.002, 0.035)
 UNKNOWN_PITCH_RAD, UNKNOWN_ROLL_RAD = 0.35, 0.08
-AGREEMENT_CHI2 = 14.0
+AGREEMENT_CHI2 = 11.3  # 99%, with three degrees of freedom
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from pedbayes_ros.tracking.shapes import Shapes
 from pedbayes_ros.tracking.sightings import Sightings
 from pedbayes_ros.tracking.track import Track
 
-# Prior log odds: of a person who was in the last frame, of one who was not, and of one who is no longer followed.
-PRESENT, ABSENT, RETURNING = 0.0, -3.0, -3.0
-CLUTTER_ODDS = 10.0  # false candidates against new people
-SAME_CHAIN = 1.0
+# Prior log odds, against a person who was in the last frame: of one who was not, and of one who is no longer followed.
+ABSENT, RETURNING = -3.0, -4.0
+# Log odds that somebody seen a moment ago looks quite different now, in a shadow or behind a post.
+CHANGED_LOOKS, BRIEF_S = -2.5, 0.45
+CLUTTER_ODDS = 4.0  # false candidates against new people
 UNPUBLISHED = -2.0  # so that a duplicate does not take a known person's place
-COLOUR_WEIGHT = 0.8
 DOUBT = 4.0  # the ISM is asked when two readings are closer than this
 SURE = 1.0  # the log odds at which an id is given back
 
@@ -23,20 +23,23 @@ def follow(
     tracks: list[Track], seen: Sightings, last_s: float, shapes: Shapes, use_colour: bool
 ) -> tuple[Array, Array]:
     """Pairs of a track and a sighting, as two arrays of indices."""
-    people = seen.people
+    people, now_s = seen.people, seen.people.scene.time_s
     if not tracks or not len(people):
         return np.zeros(0, int), np.zeros(0, int)
+    present = np.array([[track.seen_s >= last_s] for track in tracks])
     gains = motion.log_ratios(np.array([track.state for track in tracks]), seen.values, seen.variances)
-    gains += np.array([[(PRESENT if t.seen_s >= last_s else ABSENT) + UNPUBLISHED * (not t.id)] for t in tracks])
+    gains += ABSENT * ~present + np.array([[UNPUBLISHED * (not track.id)] for track in tracks])
     gains -= np.log1p(CLUTTER_ODDS * (1 / people.probability - 1))
-    gains += SAME_CHAIN * ((np.array([[track.chain] for track in tracks]) == people.chain) & (people.chain > 0))
+    looks = np.zeros(gains.shape)
     if use_colour:
-        gains += COLOUR_WEIGHT * colour.log_ratios(np.array([track.clothes.mean for track in tracks]), seen.histograms)
-    for j in _in_doubt(gains):
-        asked = [i for i in np.flatnonzero(gains[:, j] > -DOUBT) if tracks[i].shape.is_ready]
+        looks += colour.log_ratios(np.array([track.clothes.mean for track in tracks]), seen.histograms)
+    changed = np.array([[CHANGED_LOOKS if now_s - t.seen_s < BRIEF_S or t.seen_s >= last_s else -np.inf] for t in tracks])
+    before = gains + np.logaddexp(looks, changed)
+    for j in _in_doubt(before):
+        asked = [i for i in np.flatnonzero(before[:, j] > -DOUBT) if tracks[i].shape.is_ready]
         if asked and people.is_accepted[j] and shapes.affords(people.boxes[j]):
-            gains[asked, j] += [seen.uncovered[j] * shapes.log_ratio(tracks[i].shape, people.boxes[j]) for i in asked]
-    return _best_pairs(gains)
+            looks[asked, j] += [seen.uncovered[j] * shapes.log_ratio(tracks[i].shape, people.boxes[j]) for i in asked]
+    return _best_pairs(gains + np.logaddexp(looks, changed))
 
 
 def _best_pairs(gains: Array) -> tuple[Array, Array]:
@@ -62,7 +65,7 @@ def returning(lost: list[Track], young: list[Track], use_colour: bool) -> Array:
     """For each lost person and each young track, the log odds that it is they, with all rivals taken into account."""
     gains = RETURNING + motion.continuation_log_ratios(*(np.array([t.state for t in ts]) for ts in (lost, young)))
     if use_colour:
-        gains += COLOUR_WEIGHT * colour.log_ratios(*(np.array([t.clothes.mean for t in ts]) for ts in (lost, young)))
+        gains += colour.log_ratios(*(np.array([t.clothes.mean for t in ts]) for ts in (lost, young)))
     for i, old in enumerate(lost):
         for j, new in enumerate(young):
             if old.detected_s >= new.born_s:

@@ -12,8 +12,8 @@ STRIPES, LIGHT_BINS, HUE_BINS = 4, 8, 5
 DARK_OFFSET = 60  # added before taking logs, so that noise in the dark has no hue
 HUE_RANGE = 0.2
 EVEN_LOG_DISTANCE = -1.5  # at which one person and two are equally likely
-SLOPE = 3.5
-LOG_RATIO_BOUNDS = (-4.0, 7.0)
+SLOPES = (7.0, 4.5)  # of the log ratio, beyond that distance and within it
+LOG_RATIO_BOUNDS = (-8.0, 7.0)
 MEMORY_S = 2.0
 
 _LOGS = np.log(np.arange(256, dtype=np.float32) / DARK_OFFSET + 1)
@@ -47,8 +47,8 @@ def log_ratios(a: Array, b: Array) -> Array:
     overlap = np.einsum("isb,jsb->ijs", np.sqrt(a), np.sqrt(b)) / np.sqrt(a_mass[:, None] * b_mass + 1e-12)
     common = np.minimum(a_mass[:, None], b_mass)
     distance = 1 - (overlap * common).sum(axis=2) / (common.sum(axis=2) + 1e-9)
-    ratios = SLOPE * (EVEN_LOG_DISTANCE - np.log(np.maximum(distance, 1e-3)))
-    return ratios.clip(*LOG_RATIO_BOUNDS) * common.sum(axis=2)
+    nearness = EVEN_LOG_DISTANCE - np.log(np.maximum(distance, 1e-3))
+    return (nearness * np.where(nearness < 0, *SLOPES)).clip(*LOG_RATIO_BOUNDS) * common.sum(axis=2)
 
 
 @dataclass(eq=False)

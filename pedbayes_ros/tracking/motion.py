@@ -10,11 +10,11 @@ from pedbayes_ros.tracking import kalman
 from pedbayes_ros.tracking.kalman import RATE, RATE_VARIANCE, VALUE, VARIANCE
 
 # Standard deviations, in body heights.
-BOX_SPREAD = np.array([0.035, 0.025, 0.04])
-SPEED_SPREAD = np.array([0.5, 0.1, 0.12])  # a second
-JITTER = np.array([0.03, 0.03, 0.02])  # in the square root of a second: gait, and what is left of the camera's shake
+BOX_SPREAD = np.array([0.042, 0.03, 0.048])
+SPEED_SPREAD = np.array([0.45, 0.08, 0.1])  # a second
+JITTER = np.array([0.04, 0.04, 0.025])  # in the square root of a second: gait, and what is left of the camera's shake
 STRANGER_SPREAD = np.array([2.5, 0.5, 0.5])
-SPEED_MEMORY_S = 6.0
+SPEED_MEMORY_S = 10.0
 
 
 def observed(people: Detections) -> tuple[Array, Array]:

@@ -14,7 +14,7 @@ from pedbayes_ros.tracking.velocity import with_velocities
 from pedbayes_ros.tracking.visibility import in_view
 
 # How long a missed person is predicted: in the open, and behind somebody, where the miss is explained.
-PREDICT_S, PREDICT_HIDDEN_S = 0.3, 1.0
+PREDICT_S, PREDICT_HIDDEN_S = 0.4, 1.0
 HIDDEN_SHARE = 0.3
 LEAST_BELIEF = 0.35
 LEAST_IN_PICTURE = 0.5  # of a predicted box

@@ -20,7 +20,6 @@ class Track:
     seen_s: float  # by the detector or by the instance model
     detected_s: float
     id: int = 0  # 0 until it is published
-    chain: int = 0
     score: float = 0.0
     probability: float = 0.0
     belief: float = 0.0  # a fading mean of the probability

@@ -107,7 +107,7 @@ class Tracker:
         for track, j in owners.items():
             elapsed_s = now_s - track.detected_s
             track.state, track.seen_s, track.detected_s, track.is_leaving = states[j], now_s, now_s, leaving[j]
-            track.chain, track.score, track.probability = people.chain[j], people.score[j], people.probability[j]
+            track.score, track.probability = people.score[j], people.probability[j]
             track.row_sigma_px = people.row_sigma_px[j]
             track.support += log_odds[j]
             track.belief += min(elapsed_s / BELIEF_MEMORY_S, 0.5) * (track.probability - track.belief)

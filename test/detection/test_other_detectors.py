@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from street import Person
+
+from pedbayes_ros.detection.onnx import OnnxDetector
+from pedbayes_ros.errors import InputError
+
+PERSON = Person("dark", -1, 5)
+CELLS = 40 * 40 + 20 * 20 + 10 * 10  # of a network of 320x320
+
+
+def network_that_says(output, folder):
+    onnx = pytest.importorskip("onnx")
+    pytest.importorskip("onnxruntime")
+    tensor, kind = onnx.numpy_helper.from_array(output[None].astype(np.float32)), onnx.TensorProto.FLOAT
+    ends = [
+        [onnx.helper.make_tensor_value_info(n, kind, s)] for n, s in (("in", (1, 3, 320, 320)), ("out", tensor.dims))
+    ]
+    graph = onnx.helper.make_graph([onnx.helper.make_node("Constant", [], ["out"], value=tensor)], "layout", *ends)
+    onnx.save(
+        onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 13)]), folder / "n.onnx"
+    )
+    return folder / "n.onnx"
+
+
+def output_of(layout):
+    """A person at (100, 60), 40 wide and 80 tall, beside a surer object of class 1."""
+    rows = np.zeros(({"ultralytics_v5": 3 * CELLS, "ultralytics_end_to_end": 300}.get(layout, CELLS), 85))
+    if layout == "ultralytics_end_to_end":
+        rows[:2, :6] = (80, 20, 120, 100, 0.9, 0), (200, 20, 240, 100, 0.99, 1)
+        return rows[:, :6]
+    person = (0.5, 0.5, np.log(5), np.log(10)) if layout == "yolox" else (100, 60, 40, 80)
+    rows[7 * 40 + 12, :7], rows[0, :7] = (*person, 1, 0.9, 0), (1 if layout == "yolox" else 300, 1, 1, 1, 1, 0, 0.99)
+    return np.delete(rows, 4, axis=1).T if layout == "ultralytics" else rows
+
+
+@pytest.mark.parametrize(
+    "layout", ["yolox", "yolox_decoded", "ultralytics", "ultralytics_v5", "ultralytics_end_to_end"]
+)
+def test_each_export_layout_is_recognised_and_decoded(layout, tmp_path):
+    detector = OnnxDetector(network_that_says(output_of(layout), tmp_path))
+    boxes, scores = detector.detect(np.zeros((480, 640, 3), np.uint8), 10)
+    assert detector.layout == layout and boxes == pytest.approx(np.array([[160, 40, 80, 160]]), abs=0.01)
+    assert scores == pytest.approx([0.9])
+
+
+def test_a_file_that_is_no_detector_is_refused(tmp_path):
+    with pytest.raises(InputError, match="neither YOLOX"):
+        OnnxDetector(network_that_says(np.zeros(1000), tmp_path))
+    (tmp_path / "n.onnx").write_text("text")
+    with pytest.raises(InputError, match="cannot run"):
+        OnnxDetector(tmp_path / "n.onnx")
+
+
+def test_yolox_nano_feeds_the_stages(shoot, data):
+    pytest.importorskip("onnxruntime")
+    scene = shoot({"detector": "onnx", "detector_model": data / "models/yolox_nano.onnx"})
+    assert scene.row([scene.frame(PERSON) for _ in range(4)][-1].tracked, PERSON) is not None
+
+
+def test_the_ism_feeds_the_stages(shoot):
+    scene = shoot({"detector": "ism", "min_height_px": 130})
+    assert scene.row([scene.frame(PERSON) for _ in range(3)][-1].validated, PERSON) is not None
+
+
+def test_the_scale_of_an_outside_detectors_score_does_not_matter(shoot):
+    pictures, found = [shoot().street.picture([PERSON]) for _ in range(6)], []
+    for rescale in (lambda s: s, lambda s: 100 * s, lambda s: np.log(s) - 40):
+        scene = shoot({"detector": "external"})
+        rows = np.array([[*scene.street.box(PERSON), rescale(0.9)], [500, 300, 50, 120, rescale(0.2)]])
+        found.append([scene.show(picture, rows) for picture in pictures][-1].scored.probability)
+    assert found[0][0] > 0.9 and found[0][1] < 0.2 and found[0] == pytest.approx(found[1]) == pytest.approx(found[2])
+
+
+def test_outside_boxes_that_are_no_boxes_are_left_out_and_too_many_are_refused(shoot):
+    scene = shoot({"detector": "external"})
+    rows = np.array(
+        [[np.nan, 0, 9, 9, 1], [0, 0, 0, 90, 1], [5e3, 0, 40, 90, 1], [0, 0, 1e30, 9, 1], [9, 9, 40, 90, np.inf]]
+    )
+    assert not len(scene.show(scene.street.picture(), rows).scored)
+    with pytest.raises(InputError, match="limit of 10000"):
+        scene.show(scene.street.picture(), np.ones((10_001, 5)))

@@ -1,0 +1,88 @@
+import cv2
+import numpy as np
+import pytest
+from street import WHERE, Person
+
+from pedbayes_ros.detection.pyramid import Pyramid
+from pedbayes_ros.geometry.boxes import iou
+from pedbayes_ros.ism import features
+from pedbayes_ros.ism.codebook import Matches
+from pedbayes_ros.ism.general import FORMS, GeneralModel
+from pedbayes_ros.ism.instance import InstanceModel
+from pedbayes_ros.ism.occurrences import Occurrences
+from pedbayes_ros.ism.segmentation import Segmentation, verify
+
+
+def grey_of(street, *people):
+    return cv2.cvtColor(street.picture(people), cv2.COLOR_BGR2GRAY)
+
+
+def matched(points, entries, probability=1.0):
+    return Matches(np.array(points, float), np.array(entries)[:, None], np.full((len(points), 1), probability))
+
+
+def table(entries, weights):
+    """Each occurrence lies half a height above the centre of a body 50 sigmas tall."""
+    return Occurrences(
+        np.array(entries),
+        np.tile([0, 0.5, 50, 0], (len(entries), 1)),
+        np.array(weights, float),
+        np.zeros(len(entries), int),
+    )
+
+
+@pytest.mark.parametrize("sigma", [2.0, 4.0])
+def test_hessian_laplace_finds_a_blob_at_its_own_scale(sigma):
+    y, x = np.mgrid[:64, :64] + 0.5
+    blob = (30 + 200 * np.exp(-((x - 31) ** 2 + (y - 33) ** 2) / 2 / sigma**2)).astype(np.uint8)
+    found = features.extract(blob, 2)
+    centre = found.points[found.points[:, 3].argmax()]
+    assert centre[:2] == pytest.approx((31, 33), abs=1) and centre[2] == pytest.approx(sigma, rel=0.4)
+    assert np.linalg.norm(found.descriptors, axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("sigma", [2, 4])
+def test_a_votes_offset_grows_with_the_features_scale(sigma):
+    found = table([0], [1]).climb(matched([(100, 20, sigma, 0)], [0]), (101, 21 + 25 * sigma, 52 * sigma), 3)
+    assert found.at == pytest.approx((100, 20 + 25 * sigma, 50 * sigma)) and found.score == pytest.approx(1)
+
+
+def test_an_occurrence_counts_once_however_many_features_hit_it():
+    assert table([0], [1]).climb(matched([(100, 20, 2, 0)] * 3, [0] * 3), (100, 70, 100), 0).score == pytest.approx(1)
+
+
+def test_the_joint_model_keeps_priors_and_activates_fully_where_the_original_does_neither():
+    joint = table([0, 0, 0, 1], [1, 1, 1, 1]).joint()
+
+    def scores(model):
+        return [model.climb(matched([(100, 20, 2, 0)], [entry], 0.5), (100, 70, 100), 0).score for entry in (0, 1)]
+
+    assert scores(joint) == pytest.approx([0.75, 0.25]) and scores(joint.as_original()) == pytest.approx([0.25, 0.25])
+
+
+def test_under_mdl_a_pixel_pays_one_hypothesis_only():
+    first, ghost, apart = (Segmentation(np.s_[0:20, left : left + 10], np.ones((20, 10)), 200) for left in (0, 1, 30))
+    assert [index for index, _ in verify([first, ghost, apart], [1.0, 0.8, 0.5])] == [0, 2]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_finds_a_person(street, model, form):
+    boxes, savings = GeneralModel(model.part("ism"), form).detect(
+        grey_of(street, person := Person("dark", 0, 4.5)), 130
+    )
+    assert iou(boxes[np.argsort(-savings)[:3]], street.box(person)[None]).max() > 0.5
+
+
+def test_instance_models_tell_people_apart_in_another_place_and_size(street, model):
+    general, models = GeneralModel(model.part("ism")), {who: InstanceModel() for who in WHERE}
+
+    def sighting(person):
+        region = features.Region.around(street.box(person))
+        return general.match(region.cut(Pyramid(grey_of(street, person)))), region.body
+
+    for who, instance in models.items():
+        for step in range(3):
+            assert not instance.is_ready
+            instance.learn(general, *sighting(Person(who, -1 + 0.1 * step, 6)))
+    ratios = np.array([[m.log_ratio(*sighting(Person(who, 1.5, 7.3))) for m in models.values()] for who in WHERE])
+    assert ratios.argmax(axis=1).tolist() == [0, 1, 2, 3] and np.diagonal(ratios).min() > 0
