@@ -22,6 +22,7 @@ TILT_MEMORY_S = 2.0  # measured tilt fades, since its sum drifts
 DRIFT_AT_REST, DRIFT_MOVING = 0.001, 0.008  # of the tilt, in radians in the square root of a second
 HEIGHT_DRIFT = 0.002
 OUTLIER_SIGMAS = 3.0
+SURPRISE_SIGMAS, FORGETTING = 2.0, 1.0  # while everybody surprises it, the filter's doubt grows at this rate a second
 RESTART_AFTER_S = 1.5  # of nobody fitting
 
 
@@ -70,6 +71,9 @@ class GroundLearner:
         self._source = GroundSource.PEOPLE
         lost = (misfit > OUTLIER_SIGMAS**2).mean() > 0.6
         self._misfit_s = max(self._misfit_s + self._elapsed_s * (1 if lost else -1), 0)
+        self._covariance = self._covariance * np.exp(
+            self._elapsed_s * FORGETTING * (misfit > SURPRISE_SIGMAS**2).mean()
+        )
         if self._misfit_s > RESTART_AFTER_S:
             self._forget()
         return self._placed(scene)

@@ -21,7 +21,7 @@ FIRST_SIGHTINGS, KEPT_SIGHTINGS = 3, 5
 CELL_PX = 3
 OFF_BODY_WEIGHT = 0.05
 # The log ratio of "this person" against "another" rises by SLOPE with the log of the similarity, from 0 at EVEN.
-EVEN, SLOPE, LOG_RATIO_BOUNDS = 0.055, 2.3, (-3.0, 4.0)
+EVEN, SLOPE, LOG_RATIO_BOUNDS = 0.035, 2.3, (-2.0, 5.0)
 
 
 class InstanceModel:

@@ -1,6 +1,7 @@
 """The detector's end of the camera: keeps the newest image and the last calibration, and says why none come."""
 
 import time
+from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +9,11 @@ from rclpy.serialization import deserialize_message
 
 from pedbayes_ros import topics
 from pedbayes_ros.arrays import Array
+from pedbayes_ros.intake.admission import JUMP_FORWARD_S
 from pedbayes_ros.intake.calibration import CameraInfo
 from pedbayes_ros.nodes.base import BaseNode
 from pedbayes_ros.nodes.health import Problem
+from pedbayes_ros.nodes.join import stamp_of_serialised
 from pedbayes_ros.nodes.node_settings import CameraSettings
 from pedbayes_ros.nodes.subscription import FollowingSubscription
 
@@ -30,7 +33,7 @@ class Arrival:
 
 
 class CameraInput:
-    DEPTH = 1
+    DEPTH = 2  # the newest wins, and the one before it tells the camera's period even when most are lost
 
     def __init__(self, node: BaseNode, settings: CameraSettings) -> None:
         self._node = node
@@ -42,13 +45,23 @@ class CameraInput:
         self._raw_info: bytes | None = None
         self._since_check = {"images": 0, "infos": 0}
         self._losing = False
+        self._last_stamp_ns = 0
+        self._gaps_ns: deque[int] = deque(maxlen=12)
         self.newest: Arrival | None = None
 
     def _on_image(self, raw: bytes) -> None:
         self._node.callbacks += 1
-        self._node.health.received()
+        self._node.health.received(self._missed_before(stamp_of_serialised(raw)))
         self._since_check["images"] += 1
         self.offer(Arrival(raw, time.monotonic(), self._node.get_clock().now().nanoseconds or time.time_ns()))
+
+    def _missed_before(self, stamp_ns: int) -> int:
+        """How many frames the gap in stamps stands for. The middleware drops them without a word."""
+        gap_ns, self._last_stamp_ns = stamp_ns - self._last_stamp_ns, stamp_ns
+        if not 0 < gap_ns < JUMP_FORWARD_S * 1e9:
+            return 0
+        self._gaps_ns.append(gap_ns)
+        return max(int(gap_ns / sorted(self._gaps_ns)[len(self._gaps_ns) // 3] - 0.75), 0)
 
     def offer(self, arrival: Arrival) -> None:
         self.newest = arrival

@@ -36,8 +36,8 @@ class Health:
         self.last_output_s: float | None = None
         self.kept_share = 1.0  # of the last window's input
 
-    def received(self) -> None:
-        self._totals["received"] += 1
+    def received(self, missed_before: int = 0) -> None:
+        self._totals["received"] += 1 + missed_before
         self.last_input_s = time.monotonic()
 
     def count(self, what: str) -> None:

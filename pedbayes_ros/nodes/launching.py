@@ -1,5 +1,6 @@
 """The graph as a launch description."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from pedbayes_ros.errors import REFUSED, InputError
 from pedbayes_ros.nodes.graph import ARGUMENTS, NodeSpec, node_specs
+from pedbayes_ros.settings import refuse_unknown
 
 
 class _Spent(str):
@@ -26,6 +28,10 @@ def describe(camera: str) -> LaunchDescription:
 
 
 def _start(context: LaunchContext, camera: str) -> list[Node]:
+    if any(Path(word).name == f"{camera}_camera.launch.py" for word in sys.argv):  # so all arguments are meant for us
+        refuse_unknown(
+            (word.partition(":=")[0] for word in context.argv), [*ARGUMENTS, "launch-prefix", "launch-prefix-filter"]
+        )
     scope = context.launch_configurations
     given = {name: scope[name] for name in ARGUMENTS if name in scope and not isinstance(scope[name], _Spent)}
     scope.update({name: _Spent(value) for name, value in given.items() if name != "use_sim_time"})

@@ -33,7 +33,7 @@ def follow(
     looks = np.zeros(gains.shape)
     if use_colour:
         looks += colour.log_ratios(np.array([track.clothes.mean for track in tracks]), seen.histograms)
-    changed = np.array([[CHANGED_LOOKS if now_s - t.seen_s < BRIEF_S or t.seen_s >= last_s else -np.inf] for t in tracks])
+    changed = np.array([[CHANGED_LOOKS if now_s - t.seen_s < BRIEF_S else -np.inf] for t in tracks])
     before = gains + np.logaddexp(looks, changed)
     for j in _in_doubt(before):
         asked = [i for i in np.flatnonzero(before[:, j] > -DOUBT) if tracks[i].shape.is_ready]

@@ -17,7 +17,8 @@ def test_hog_scores_are_opencvs(street, model, lanes):
     reference.setSVMDetector(weights)
     expected = np.reshape(reference.detect(image, -100, (8, 8), (0, 0))[1], (17, 25))
     found = _hog.scan(cv2.cvtColor(image, cv2.COLOR_BGR2BGRA), weights, (257, 256), (0, 0), (25, 17), lanes)
-    assert found == pytest.approx(expected, abs=0.03) and expected.max() > 0
+    # OpenCV approximates the gradient's angle.
+    assert np.abs(found - expected).max() < 0.07 and np.abs(found - expected).mean() < 0.015 and expected.max() > 0
 
 
 def test_a_band_of_rows_scores_as_in_the_whole_level(street, model):

@@ -1,0 +1,188 @@
+"""The whole graph: outputs, restarts, namespaces and shutdown."""
+
+import signal
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from rig import PEOPLE, sees
+from street import Person
+
+from pedbayes_ros import topics
+from pedbayes_ros.intake.encodings import decode
+from pedbayes_ros.nodes.graph import NODES
+from pedbayes_ros.nodes.messages import stamp_of
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def ids(message):
+    return {one.id for one in message.detections}
+
+
+def running(rig, kind="moving", **arguments):
+    tracked, camera, graph = rig.listen(topics.TRACKED), rig.camera(), rig.graph(kind, **arguments)
+    rig.until(sees(tracked), camera.send)
+    return tracked, camera, graph
+
+
+def test_every_node_reports_its_rates_latency_counts_and_ground(rig):
+    _, camera, _ = running(rig, "static")
+    counts = {"detector": "candidates", "background": "settled", "reidentifier": "tracked"}
+    counts |= {"localiser": "localised", "validator": "validated"}
+    rig.until(
+        lambda: all(rig.value(node, "latency_ms") and rig.status(node).message == "OK" for node in counts), camera.send
+    )
+    for node, count in counts.items():
+        assert float(rig.value(node, "output_hz")) > 0 and rig.value(node, "dropped") and rig.value(node, count)
+        assert rig.value(node, "calibrated") == "True" and rig.value(node, "ground").startswith("people")
+
+
+def test_obstacles_are_rings_around_people_empty_for_nobody_and_withheld_when_blind_or_uncalibrated(rig):
+    clouds = rig.listen(topics.OBSTACLES)
+    tracked, camera, _ = running(rig)
+    rig.until(lambda: clouds and clouds[-1].width == 48, camera.send)
+    rings = np.frombuffer(clouds[-1].data, "<f4").reshape(2, 24, 3)
+    centres = sorted(rings.mean(axis=1).tolist())
+    assert centres == [pytest.approx((person.x, 0.7, person.z), abs=0.5) for person in PEOPLE]
+    camera.people = ()
+    rig.until(lambda: clouds[-1].width == 0, camera.send)
+    frozen, black = rig.street.picture(), np.zeros((480, 640, 3), np.uint8)
+    for cause, picture in (("black", black), ("saturated", black + 255), ("frozen", frozen), ("no valid K", None)):
+        if picture is None:
+            camera.info = type(camera.info)(640, 480, (0.0,) * 9)
+        rig.until(
+            lambda c=cause: rig.says("detector", c) and rig.says("reidentifier", "no obstacles"),
+            lambda p=picture: camera.send(p),
+        )
+        rig.until(lambda: camera.is_answered(tracked))
+        assert tracked[-1].status != tracked[-1].OK and stamp_of(clouds[-1]) < camera.stamp_ns
+
+
+def test_markers_and_the_debug_image_show_the_people(rig):
+    markers, pictures, frames = (rig.listen(topic) for topic in (topics.MARKERS, topics.DEBUG_IMAGE, topics.FRAME))
+    tracked, camera, _ = running(rig)
+    rig.until(lambda: pictures and markers and len(markers[-1].markers) == 9, camera.send)
+    rig.until(lambda: camera.is_answered(pictures) and camera.is_answered(frames))
+    assert {marker.ns for marker in markers[-1].markers} == {"", "id", "body", "ellipse", "velocity"}
+    changed = (decode(pictures[-1]) != decode(frames[-1])).any(axis=2)
+    assert all(changed[round(one.top + one.height / 2), round(one.left)] for one in tracked[-1].detections)
+
+
+def test_each_lap_of_a_looping_bag_with_drops_starts_afresh(rig):
+    tracked, camera, _ = running(rig, "static")
+    rng, laps = np.random.default_rng(0), []
+    for _ in range(3):
+        camera.stamp_ns = 10**9
+        for _ in range(25):
+            camera.send() if rng.random() < 0.7 else camera.message()
+            rig.spin(0.05)
+        camera.send()
+        rig.until(lambda: camera.is_answered(tracked))
+        laps.append(tracked[-1])
+    assert len({lap.scene.epoch for lap in laps}) == 3 and len(set.union(*map(ids, laps))) == 6
+
+
+@pytest.mark.parametrize(
+    ("sim_time", "clock", "period_s"), [(False, False, 0.0), (True, False, 0.2), (True, True, 0.0)]
+)
+def test_velocities_come_from_stamps_alone(rig, sim_time, clock, period_s):
+    tracked, camera, _ = running(rig, use_sim_time=sim_time)
+    kind = topics.Topic("/clock", "rosgraph_msgs/Clock", "").load()
+    ticks, camera.stamp_ns = rig.node.create_publisher(kind, "/clock", 1), 10**9
+    for step in range(20):
+        camera.people = [Person("blue", -1 + 0.1 * step, 6)]
+        camera.send()
+        if clock:
+            ticks.publish(kind(clock=tracked[-1].header.stamp))
+        rig.until(lambda: camera.is_answered(tracked), period_s=0.01)
+        rig.spin(period_s)
+    assert tracked[-1].detections[0].velocity.x == pytest.approx(1.0, abs=0.15)
+
+
+def test_output_resumes_after_each_node_is_killed_and_no_id_goes_to_somebody_else(rig):
+    tracked, camera, graph = running(rig, "static")
+    for name in NODES["static"]:
+        before = ids(tracked[-1])
+        graph.processes[name].kill()
+        graph.processes[name].wait()
+        rig.spin(0.3)
+        camera.people = [
+            Person(who, x, 6)
+            for who, x in zip(
+                ("blue", "striped") if camera.people[0].who == "dark" else ("dark", "red"), (-2.5, 2.5), strict=True
+            )
+        ]
+        camera.stamp_ns += 2 * 10**9 if name != "reidentifier" else 0
+        tracked.clear()
+        graph.start(name)
+        rig.until(sees(tracked), camera.send)
+        assert not ids(tracked[-1]) & before, name
+
+
+def test_a_node_whose_input_stops_names_it_and_validated_does_not_wait_for_the_reidentifier(rig):
+    validated = rig.listen(topics.VALIDATED)
+    _, camera, graph = running(rig)
+
+    def stall():
+        graph.processes["reidentifier"].send_signal(signal.SIGSTOP)
+        validated.clear()
+        rig.until(lambda: len(validated) > 5, camera.send, 0.04)
+        graph.processes["reidentifier"].send_signal(signal.SIGCONT)
+
+    rig.until(lambda: rig.says("reidentifier", "free a core"), stall)
+    graph.processes["localiser"].terminate()
+    rig.until(
+        lambda: rig.says("validator", "/pedestrians/localised") and rig.says("validator", "start the node"), camera.send
+    )
+
+
+def test_the_static_graph_on_a_moving_camera_says_which_launch_file_to_use(rig):
+    tracked, camera, _ = running(rig, "static")
+
+    def send():
+        camera.send(
+            rig.street.picture(
+                PEOPLE, shift=(round(60 * np.sin(camera.stamp_ns / 4e8)), camera.stamp_ns // 10**8 % 2 * 4)
+            )
+        )
+
+    rig.until(lambda: rig.says("background", "moving_camera.launch.py"), send, 0.05)
+    assert tracked[-1].detections
+
+
+def test_two_cameras_run_side_by_side(rig):
+    cameras = {"front": rig.camera("/front/camera"), "rear": rig.camera("/rear/camera", people=PEOPLE[:1])}
+    heard = {name: rig.listen(topics.TRACKED, f"/{name}") for name in cameras}
+    for name in cameras:
+        rig.graph(
+            namespace=name, image="camera/image_raw", pedbayes_params_file=EXAMPLES.parent / "config/pedbayes.yaml"
+        )
+    rig.until(
+        lambda: sees(heard["front"], 2)() and sees(heard["rear"], 1)(), lambda: [c.send() for c in cameras.values()]
+    )
+    rig.until(lambda: rig.status("front/detector") and rig.status("rear/detector"))
+
+
+@pytest.mark.parametrize(("number", "busy"), [(signal.SIGINT, True), (signal.SIGTERM, True), (signal.SIGINT, False)])
+def test_a_signal_ends_every_node_cleanly_within_two_seconds(rig, number, busy):
+    _, camera, graph = running(rig, "static")
+    camera.send() if busy else rig.spin(0.5)
+    for process in graph.processes.values():
+        process.send_signal(number)
+    rig.until(lambda: all(p.poll() == 0 for p in graph.processes.values()), busy and camera.send, patience_s=2)
+
+
+def test_the_nearest_person_example_prints_a_range(rig):
+    rig.process(sys.executable, EXAMPLES / "nearest_person.py")
+    _, camera, _ = running(rig)
+    rig.until(lambda: "nearest: 5." in rig.log or "nearest: 4." in rig.log, camera.send)
+
+
+def test_the_image_example_draws_the_people(rig):
+    pytest.importorskip("message_filters", reason="needs ROS's message_filters")
+    drawn = rig.listen(topics.Topic("people_image", "sensor_msgs/Image", ""))
+    rig.process(sys.executable, EXAMPLES / "image_with_detections.py")
+    _, camera, _ = running(rig)
+    rig.until(lambda: drawn and (decode(drawn[-1]) == (0, 255, 0)).all(axis=2).sum() > 1000, camera.send)

@@ -1,0 +1,76 @@
+"""The real `ros2 launch`."""
+
+import os
+import re
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+from rig import PEOPLE, sees
+
+from pedbayes_ros import topics
+
+pytest.importorskip("launch_ros", reason="needs ROS's launch_ros")
+pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="needs the ros2 command")
+
+TWICE = """
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
+from launch_ros.substitutions import FindPackageShare
+
+def ours(**arguments):
+    path = [FindPackageShare("pedbayes_ros"), "/launch/moving_camera.launch.py"]
+    return IncludeLaunchDescription(path, launch_arguments=arguments.items())
+
+def generate_launch_description():
+    return LaunchDescription([
+        DeclareLaunchArgument("params_file", default_value="/nav2.yaml"),
+        DeclareLaunchArgument("model", default_value="/robot.urdf"),
+        ours(namespace="front", image="/front/image_raw", optical_frame_id="front_lens"),
+        ours(namespace="rear"),
+        DeclareLaunchArgument("detector", default_value="theirs"),
+        OpaqueFunction(function=lambda context: print("detector is", context.launch_configurations["detector"], flush=True)),
+    ])
+"""
+
+
+def pids(rig, node=r"\w+"):
+    return [int(pid) for pid in re.findall(rf"\[{node}-\d+\]: process started with pid \[(\d+)\]", rig.log)]
+
+
+@pytest.mark.parametrize(("kind", "nodes"), [("moving", 4), ("static", 5)])
+def test_people_arrive_a_killed_node_is_respawned_and_ctrl_c_leaves_nothing(rig, kind, nodes):
+    validated, camera = rig.listen(topics.VALIDATED), rig.camera()
+    launch = rig.process("ros2", "launch", "pedbayes_ros", f"{kind}_camera.launch.py", "camera_height_m:=1")
+    rig.until(sees(validated), camera.send)
+    assert len(pids(rig)) == nodes
+    os.kill(pids(rig, "validator")[0], signal.SIGKILL)
+    rig.spin(0.3)
+    validated.clear()
+    rig.until(sees(validated), camera.send)
+    launch.send_signal(signal.SIGINT)
+    assert launch.wait(2) == 0 and not any(Path(f"/proc/{pid}").exists() for pid in pids(rig))
+
+
+def test_no_argument_leaks_in_or_out_when_it_is_included_twice(rig, tmp_path):
+    (tmp_path / "twice.launch.py").write_text(TWICE)
+    cameras = rig.camera("/front"), rig.camera(people=PEOPLE[:1])
+    front, rear = (rig.listen(topics.VALIDATED, namespace) for namespace in ("/front", "/rear"))
+    rig.process("ros2", "launch", tmp_path / "twice.launch.py")
+    rig.until(lambda: sees(front, 2)() and sees(rear, 1)(), lambda: [camera.send() for camera in cameras])
+    assert (front[-1].header.frame_id, rear[-1].header.frame_id) == ("front_lens", "lens")
+    assert "detector is theirs" in rig.log
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        ("camera_height_m:=100", "from 0.05 to 50"),
+        ("pedbayes_model:=/nowhere.npz", "cannot use the model"),
+        ("camera_hieght_m:=1", "camera_height_m"),
+    ],
+)
+def test_a_bad_argument_ends_the_launch_with_its_cause(rig, argument, message):
+    assert rig.process("ros2", "launch", "pedbayes_ros", "moving_camera.launch.py", argument).wait(30) != 0
+    assert message in rig.log

@@ -1,0 +1,64 @@
+"""The nodes give what `pedbayes run` gives."""
+
+import json
+import subprocess
+
+import pytest
+from rig import PEDBAYES
+
+from pedbayes_ros import topics
+from pedbayes_ros.nodes.messages import stamp_of
+
+NUMBERS = (
+    "left",
+    "top",
+    "width",
+    "height",
+    "head_sigma_px",
+    "feet_sigma_px",
+    "score",
+    "probability",
+    "seconds_since_seen",
+)
+
+
+def compare(rig, source, camera, frames, folder):
+    bag, out = folder / "bag", folder / "out"
+    subprocess.run([*PEDBAYES, "bag", source, "--out", bag, "--frames", frames], check=True)
+    subprocess.run([*PEDBAYES, "run", source, "--out", out, "--frames", frames, "--camera", camera], check=True)
+    lines = [json.loads(line) for line in (out / "pedestrians.jsonl").read_text().splitlines()]
+    heard = {"validated": rig.listen(topics.VALIDATED), "tracked": rig.listen(topics.TRACKED)}
+    rig.graph(camera)
+    replay = rig.process(*PEDBAYES, "replay", bag, "--lockstep")
+    rig.until(lambda: replay.poll() is not None, patience_s=300)
+    assert replay.returncode == 0, rig.log
+    ids = {}
+    for name, messages in heard.items():
+        by_stamp = {stamp_of(message) / 1e9: message for message in messages}
+        assert sum(len(line[name]) for line in lines) > len(lines)
+        for line in lines:
+            for record, one in zip(line[name], by_stamp[line["stamp"]].detections, strict=True):
+                assert [getattr(one, n) for n in NUMBERS] == pytest.approx([record[n] for n in NUMBERS], abs=1e-6)
+                assert [{"name": e.name, "log_ratio": pytest.approx(e.log_ratio)} for e in one.evidence] == record[
+                    "evidence"
+                ]
+                for field in ("position", "velocity"):
+                    vector = getattr(one, field)
+                    assert [vector.x, vector.y, vector.z] == pytest.approx(record[field], abs=1e-6)
+                    assert getattr(one, f"{field}_covariance") == pytest.approx(record[f"{field}_covariance"], abs=1e-6)
+                assert ids.setdefault(record["id"], one.id) == one.id
+    assert len(set(ids.values())) == len(ids)
+    return lines
+
+
+def test_the_moving_graph_on_a_bag_of_sunnyday(rig, data, tmp_path):
+    assert len(compare(rig, data / "sequences/ETH-Sunnyday", "moving", ":", tmp_path)) == 354
+
+
+def test_the_static_graph_on_a_bag_of_pets(rig, data, tmp_path):
+    lines = compare(rig, data / "sequences/PETS09-S2L1", "static", ":200", tmp_path)
+    assert lines[-1]["validated"][0]["evidence"][-1]["name"] == "foreground"
+
+
+def test_the_static_graph_on_a_bag_of_a_video(rig, video, tmp_path):
+    assert len(compare(rig, video, "static", ":40", tmp_path)) == 40

@@ -1,0 +1,133 @@
+"""Real nodes in their own processes, on a ROS domain of their own, with a camera and listeners in the test's."""
+
+import array
+import itertools
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import pytest
+from cameras import encoded
+from street import INFO, Person
+
+rclpy = pytest.importorskip("rclpy", reason="needs ROS 2: `make test` sets it up")
+pytest.importorskip("pedbayes_ros.msg", reason="needs the built messages: `make test` builds them")
+
+from diagnostic_msgs.msg import DiagnosticArray  # noqa: E402
+from rclpy.executors import SingleThreadedExecutor  # noqa: E402
+from sensor_msgs.msg import CameraInfo, Image  # noqa: E402
+
+from pedbayes_ros.nodes.messages import camera_info_message, header_of, stamp_of  # noqa: E402
+from pedbayes_ros.nodes.processes import Graph  # noqa: E402
+
+DOMAINS = (10 + (os.getpid() + n) % 90 for n in itertools.count())
+PEDBAYES = [sys.executable, "-c", "from pedbayes_ros.cli.main import main; main()"]
+PEOPLE = Person("dark", -1.5, 6), Person("red", 1.0, 5)
+PATIENCE_S = 40
+
+
+class Rig(ExitStack):
+    def __init__(self, street, folder):
+        super().__init__()
+        domain, self.street, self._log = next(DOMAINS), street, folder / "nodes.log"
+        self.options = {"stdout": self.enter_context(self._log.open("a")), "stderr": subprocess.STDOUT}
+        self.options["env"] = os.environ | {
+            "ROS_DOMAIN_ID": str(domain),
+            "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+            "ROS_PYTHON_CHECK_FIELDS": "1",
+            "ROS_LOG_DIR": str(folder),
+        }
+        context = rclpy.Context()
+        rclpy.init(context=context, domain_id=domain, signal_handler_options=rclpy.SignalHandlerOptions.NO)
+        self.callback(context.shutdown)
+        self.node, self._executor = rclpy.create_node("rig", context=context), SingleThreadedExecutor(context=context)
+        self.callback(self.node.destroy_node)
+        self._executor.add_node(self.node)
+        self._reports = {}
+        self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
+
+    def _on_diagnostics(self, message):
+        self._reports |= {status.name.rpartition(" /")[2]: status for status in message.status}
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def graph(self, camera="moving", only=None, **arguments):
+        graph = Graph(camera, arguments, **self.options)
+        if not only:
+            return self.enter_context(graph)
+        graph.start(*only)
+        return self.push(graph)
+
+    def process(self, *command):
+        process = subprocess.Popen(list(map(str, command)), **self.options)
+        self.callback(process.wait, 20)
+        self.callback(process.send_signal, 2)
+        return process
+
+    def listen(self, topic, namespace=""):
+        heard = []
+        self.node.create_subscription(topic.load(), f"{namespace}/{topic.name}", heard.append, 200)
+        return heard
+
+    def spin(self, seconds):
+        deadline_s = time.monotonic() + seconds
+        while (left_s := deadline_s - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=left_s)
+
+    def until(self, done, each=None, period_s=0.1, patience_s=PATIENCE_S):
+        """Calls `each` until `done` holds."""
+        deadline_s = time.monotonic() + patience_s
+        while not done():
+            assert time.monotonic() < deadline_s, f"{[s.message for s in self._reports.values()]}\n{self.log}"
+            if each:
+                each()
+            self.spin(period_s)
+
+    def status(self, node):
+        return self._reports.get(node)
+
+    def says(self, node, text):
+        return node in self._reports and text in self._reports[node].message
+
+    def value(self, node, key):
+        return (
+            next((pair.value for pair in self._reports[node].values if pair.key == key), None)
+            if node in self._reports
+            else None
+        )
+
+    def camera(self, namespace="/camera", **options):
+        return Camera(self, namespace, **options)
+
+
+class Camera:
+    """Its stamps advance by a tenth of a second a frame, whatever the clock says."""
+
+    def __init__(self, rig, namespace, qos=10, info=INFO, info_qos=10, people=PEOPLE):
+        self.images = rig.node.create_publisher(Image, f"{namespace}/image_raw", qos)
+        self.infos = rig.node.create_publisher(CameraInfo, f"{namespace}/camera_info", info_qos)
+        self.street, self.info, self.people, self.stamp_ns = rig.street, info, people, 100 * 10**9
+
+    def message(self, image=None, encoding="bgr8", padding=0, **changes):
+        self.stamp_ns += 10**8
+        fields = vars(encoded(self.street.picture(self.people) if image is None else image, encoding, padding))
+        fields |= {"header": header_of(self.stamp_ns, "lens"), "encoding": encoding} | changes
+        return Image(**fields | {"data": array.array("B", fields["data"])})
+
+    def send(self, image=None, **changes):
+        message = self.message(image, **changes)
+        if self.info:
+            self.infos.publish(camera_info_message(self.info, message.header))
+        self.images.publish(message)
+
+    def is_answered(self, heard):
+        return bool(heard) and stamp_of(heard[-1]) == self.stamp_ns
+
+
+def sees(heard, count=2):
+    """A condition: the newest message holds that many people."""
+    return lambda: bool(heard) and len(heard[-1].detections) == count
