@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -39,13 +40,16 @@ class Table:
     labels: object
     found: dict
 
-    @property
+    @cached_property
     def rows(self):
         rows = [mot_row(number, record) for number, found in self.found.items() for record in records(found)]
         return np.array(rows, float).reshape(-1, 10)
 
     def figures(self):
         return evaluate(self.labels, self.rows, list(self.found))
+
+    def accepted(self):
+        return Table(self.labels, {number: found.accepted() for number, found in self.found.items()})
 
     def matching(self):
         return match(self.labels, self.rows, self.found)

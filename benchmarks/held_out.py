@@ -39,7 +39,8 @@ class HeldOut:
                 found.setdefault(source, {})[name] = Recording.of(sequence, self.base, detections_of(sequence, source))
         return found
 
-    def training_set(self, name, sources):
+    def training_set(self, name, network):
+        sources = [source for source in self.recordings if (source == "hog") == (network == BEHIND_HOG)]
         return [
             r for source in sources for other, r in self.recordings[source].items() if town_of(other) != town_of(name)
         ]
@@ -47,9 +48,9 @@ class HeldOut:
     def model(self, name):
         path = self._cache / f"without-{town_of(name)}.npz"
         if not path.exists():
-            model = train_default(self.training_set(name, ["hog"]), self.base, BEHIND_HOG, static=False)
-            others = self.training_set(name, [source for source in self.recordings if source != "hog"])
-            model = train_default(others, model, BEHIND_OTHERS, static=False)
+            model = self.base
+            for network in (BEHIND_HOG, BEHIND_OTHERS):
+                model = train_default(self.training_set(name, network), model, network, static=False)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(model.to_bytes())
         return Model.load(path)

@@ -15,6 +15,7 @@ ABSENT, RETURNING = -3.0, -4.0
 CHANGED_LOOKS, BRIEF_S = -2.5, 0.45
 CLUTTER_ODDS = 4.0  # false candidates against new people
 UNPUBLISHED = -2.0  # so that a duplicate does not take a known person's place
+DUPLICATE_S = 0.35  # how long one person may have had two boxes
 DOUBT = 4.0  # the ISM is asked when two readings are closer than this
 SURE = 1.0  # the log odds at which an id is given back
 
@@ -68,7 +69,7 @@ def returning(lost: list[Track], young: list[Track], use_colour: bool) -> Array:
         gains += colour.log_ratios(*(np.array([t.clothes.mean for t in ts]) for ts in (lost, young)))
     for i, old in enumerate(lost):
         for j, new in enumerate(young):
-            if old.detected_s >= new.born_s:
+            if old.detected_s >= new.born_s + DUPLICATE_S:
                 gains[i, j] = -50  # they were seen side by side
             elif ratios := new.resemblance.get(old.id):
                 gains[i, j] += sum(ratios) / len(ratios) ** 0.5  # sightings of one person are far from independent

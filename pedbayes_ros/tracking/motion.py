@@ -13,6 +13,7 @@ from pedbayes_ros.tracking.kalman import RATE, RATE_VARIANCE, VALUE, VARIANCE
 BOX_SPREAD = np.array([0.042, 0.03, 0.048])
 SPEED_SPREAD = np.array([0.45, 0.08, 0.1])  # a second
 JITTER = np.array([0.04, 0.04, 0.025])  # in the square root of a second: gait, and what is left of the camera's shake
+LOST_SPREAD = np.array([0.1, 0.1, 0.15])  # the last boxes before a loss are often on a part of the person
 STRANGER_SPREAD = np.array([2.5, 0.5, 0.5])
 SPEED_MEMORY_S = 10.0
 
@@ -52,7 +53,7 @@ def continuation_log_ratios(lost: Array, young: Array) -> Array:
         young[..., RATE_VARIANCE] + lost[:, None, :, RATE_VARIANCE],
     )
     by_speed = kalman.log_ratio(misses[..., :1], doubt[..., :1], 2 * _variances(values, SPEED_SPREAD)[:, :1])
-    return log_ratios(lost, values, young[..., VARIANCE]) + by_speed
+    return log_ratios(lost, values, young[..., VARIANCE] + _variances(values, LOST_SPREAD)) + by_speed
 
 
 def boxes_of(states: Array, aspects: Array) -> Array:

@@ -27,6 +27,7 @@ YOUNG_S = 2.5  # how long a new track may turn out to be somebody known
 HESITATE_S = 0.3  # how long its id may wait for that
 PUBLISH_SUPPORT = 3.0
 BELIEF_MEMORY_S = 0.5
+ASKED_LOG_ODDS, COMPARED_SHARE, MOST_COMPARISONS = -6.0, 0.6, 6  # when the ISM compares it with a lost person
 RELEARN_S = 1.0
 SEARCH_S, FOUND_LOG_RATIO, FOUND_ROUGHNESS = 1.0, 0.5, 3.0
 MOST_REMEMBERED = 60
@@ -141,10 +142,15 @@ class Tracker:
             rivals = [
                 old
                 for old, chance in zip(lost, own_odds, strict=True)
-                if chance > -association.DOUBT and old.shape.is_ready
+                if chance > ASKED_LOG_ODDS and old.shape.is_ready
             ]
             asked = max((len(ratios) for ratios in track.resemblance.values()), default=0)
-            if rivals and asked < 6 and seen.is_clear[j] and self._shapes.affords(seen.people.boxes[j]):
+            if (
+                rivals
+                and asked < MOST_COMPARISONS
+                and seen.uncovered[j] > COMPARED_SHARE
+                and self._shapes.affords(seen.people.boxes[j])
+            ):
                 for old in rivals:
                     track.resemblance.setdefault(old.id, []).append(
                         self._shapes.log_ratio(old.shape, seen.people.boxes[j])
@@ -152,7 +158,7 @@ class Tracker:
 
     def _learn_shapes(self, owners: dict[Track, int], seen: Sightings) -> None:
         """Three sightings in a row make an instance model, and one a second keeps it fresh."""
-        people, whole = seen.people, seen.is_clear & ~seen.people.truncated
+        people, whole = seen.people, seen.is_clear
         for track, j in sorted(
             owners.items(),
             key=lambda pair: (pair[0].shape.is_ready, pair[0].born_s * (not pair[0].shape.is_ready), pair[0].learnt_s),
