@@ -9,7 +9,7 @@ ROS := . .venv/ros.bash &&
 FOLDERS := pedbayes_ros launch config msg kernel resource
 SOURCES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' -not -name '*.so')
 
-.PHONY: setup demo test lint model peers
+.PHONY: setup demo test lint docs model peers
 setup: .venv/built
 
 demo: .venv/built .venv/vtest.avi
@@ -22,6 +22,9 @@ lint: .venv/dev
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+
+docs: .venv/built
+	$(ROS) python docs/reference.py > docs/reference.md
 
 model: .venv/dev
 	.venv/bin/pip install -q -c requirements/ros.txt torch

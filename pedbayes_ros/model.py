@@ -57,6 +57,7 @@ class Model:
 
     def to_bytes(self) -> bytes:
         header: dict[str, Any] = {"format_version": FORMAT_VERSION, "record": json.dumps(self.record, sort_keys=True)}
+        header["shapes"] = json.dumps({name: array.shape for name, array in self.arrays.items()})
         buffer = io.BytesIO()
         np.savez_compressed(buffer, **header, **self.arrays)
         return buffer.getvalue()
@@ -76,9 +77,9 @@ class Model:
             if version > FORMAT_VERSION:
                 raise ValueError(f"its format {version} is from a newer release; this one reads {FORMAT_VERSION}")
             record = dict(json.loads(str(arrays.pop("record"))))
-            for name, array in arrays.items():
-                if not np.isfinite(array).all():
-                    raise ValueError(f"its array {name} is not finite")
+            for name, shape in dict(json.loads(str(arrays.pop("shapes")))).items():
+                if name not in arrays or list(arrays[name].shape) != shape or not np.isfinite(arrays[name]).all():
+                    raise ValueError(f"it is damaged: its array {name} is missing, of another shape, or not finite")
         except KeyError as missing:
             raise InputError(f"{path} is not a pedbayes model: it has no {missing}") from None
         except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:

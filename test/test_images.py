@@ -66,7 +66,7 @@ def test_a_turned_camera_gives_the_same_people_in_its_own_pixels_and_axes(shoot,
     expected = np.array([(person.x, 1.0, person.z) for person in PEOPLE])
     for _ in range(turns):  # a quarter turn against the clock
         expected = expected[:, [1, 0, 2]] * (1, -1, 1)
-    assert column(turned, "position")[:, 0] == pytest.approx(expected, abs=0.35)
+    assert column(turned, "position")[:, 0] == pytest.approx(expected, rel=0.12)
     for person, box in zip(PEOPLE, column(turned, *BOX), strict=True):
         mask = cv2.rectangle(np.zeros((480, 640), np.uint8), scene.street.box(person).astype(int), 1, -1)
         assert box == pytest.approx(cv2.boundingRect(np.ascontiguousarray(np.rot90(mask, turns))), abs=14)

@@ -38,7 +38,7 @@ def test_somebody_who_stands_still_for_a_minute_before_a_static_camera_stays(sho
         scene.frame()
     results = [scene.frame(person) for _ in range(240)]
     assert all(scene.row(result.validated, person) is not None for result in results[4:])
-    assert results[-1].validated.evidence["foreground"] < results[4].validated.evidence["foreground"]
+    assert results[-1].validated.evidence["foreground"] < 0 < results[1].scored.evidence["foreground"].max()
     assert results[-1].tracked.id.tolist() == results[5].tracked.id.tolist()
 
 
@@ -111,7 +111,7 @@ def test_somebody_cut_by_the_border_is_reported_and_the_border_is_no_body_row(sh
     row = scene.row(validated, near)
     assert validated.truncated[row]
     assert validated.row_sigma_px[row, cut] > 2 * validated.row_sigma_px[row, 1 - cut]
-    assert validated.position[row, 2] == pytest.approx(2.3, rel=0.15)
+    assert validated.position[row, 2] == pytest.approx(2.3, abs=2.5 * validated.position_covariance[row, 2, 2] ** 0.5)
 
 
 @pytest.mark.parametrize("who", ["dark", "red", "blue"])

@@ -15,6 +15,7 @@ ABSENT, RETURNING = -3.0, -4.0
 CHANGED_LOOKS, BRIEF_S = -2.5, 0.45
 CLUTTER_ODDS = 4.0  # false candidates against new people
 UNPUBLISHED = -2.0  # so that a duplicate does not take a known person's place
+OTHER_CLOTHES, NEVER = -4.0, -50.0  # after more than a moment, a colour ratio below the first vetoes
 DUPLICATE_S = 0.35  # how long one person may have had two boxes
 DOUBT = 4.0  # the ISM is asked when two readings are closer than this
 SURE = 1.0  # the log odds at which an id is given back
@@ -31,10 +32,12 @@ def follow(
     gains = motion.log_ratios(np.array([track.state for track in tracks]), seen.values, seen.variances)
     gains += ABSENT * ~present + np.array([[UNPUBLISHED * (not track.id)] for track in tracks])
     gains -= np.log1p(CLUTTER_ODDS * (1 / people.probability - 1))
+    brief = np.array([[now_s - track.seen_s < BRIEF_S] for track in tracks])
     looks = np.zeros(gains.shape)
     if use_colour:
         looks += colour.log_ratios(np.array([track.clothes.mean for track in tracks]), seen.histograms)
-    changed = np.array([[CHANGED_LOOKS if now_s - t.seen_s < BRIEF_S else -np.inf] for t in tracks])
+    gains[(looks < OTHER_CLOTHES) & ~brief] = NEVER
+    changed = np.where(brief, CHANGED_LOOKS, -np.inf)
     before = gains + np.logaddexp(looks, changed)
     for j in _in_doubt(before):
         asked = [i for i in np.flatnonzero(before[:, j] > -DOUBT) if tracks[i].shape.is_ready]
@@ -66,11 +69,12 @@ def returning(lost: list[Track], young: list[Track], use_colour: bool) -> Array:
     """For each lost person and each young track, the log odds that it is they, with all rivals taken into account."""
     gains = RETURNING + motion.continuation_log_ratios(*(np.array([t.state for t in ts]) for ts in (lost, young)))
     if use_colour:
-        gains += colour.log_ratios(*(np.array([t.clothes.mean for t in ts]) for ts in (lost, young)))
+        looks = colour.log_ratios(*(np.array([t.clothes.mean for t in ts]) for ts in (lost, young)))
+        gains += np.where(looks < OTHER_CLOTHES, NEVER, looks)
     for i, old in enumerate(lost):
         for j, new in enumerate(young):
             if old.detected_s >= new.born_s + DUPLICATE_S:
-                gains[i, j] = -50  # they were seen side by side
+                gains[i, j] = NEVER  # they were seen side by side
             elif ratios := new.resemblance.get(old.id):
                 gains[i, j] += sum(ratios) / len(ratios) ** 0.5  # sightings of one person are far from independent
     odds = np.exp(gains)

@@ -16,7 +16,7 @@ from pedbayes_ros.scene import Scene
 from pedbayes_ros.settings import Settings, setting
 from pedbayes_ros.tracking import association, kalman, motion
 from pedbayes_ros.tracking.colour import Clothes
-from pedbayes_ros.tracking.kalman import RATE, VALUE
+from pedbayes_ros.tracking.kalman import RATE
 from pedbayes_ros.tracking.report import report
 from pedbayes_ros.tracking.shapes import Shapes
 from pedbayes_ros.tracking.sightings import Sightings

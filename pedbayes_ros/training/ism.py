@@ -73,7 +73,7 @@ def _rarity(photos: list[MaskedImage], codebook: Codebook) -> Array:
 
 
 def _silhouette(bodies: list[tuple[Array, Array, tuple[float, float, float]]]) -> Array:
-    """The mean figure mask over a body's height. It is squared, which favours what is figure in every pose, and sums to 1."""
+    """The mean figure mask, squared to favour what is figure in every pose. It spans the height, and sums to 1."""
     masks = [
         Pyramid(mask).crop(x, y, SILHOUETTE_SIZE[1] / height, SILHOUETTE_SIZE, cv2.BORDER_REPLICATE)
         for _, mask, (x, y, height) in bodies

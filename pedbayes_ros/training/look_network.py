@@ -14,7 +14,7 @@ from pedbayes_ros.training.look_examples import Examples, collage_examples
 
 CHANNELS = (3, 16, 32, 32, 64, 64, 96)
 EMBEDDING = 128
-ROUNDS, COLLAGES, PASSES = 90, 500, 2  # each round draws that many collages, and goes over their crops that often
+ROUNDS, COLLAGES, PASSES = 60, 500, 2  # each round draws that many collages, and goes over their crops that often
 BATCH, RATE = 64, 3e-3
 
 

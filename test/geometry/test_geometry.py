@@ -8,7 +8,7 @@ import pytest
 
 from pedbayes_ros.detections import Detections
 from pedbayes_ros.geometry.body import BODY_HEIGHT_M
-from pedbayes_ros.geometry.boxes import around, area, clip, iou
+from pedbayes_ros.geometry.boxes import area, around, clip, iou
 from pedbayes_ros.geometry.camera import Camera
 from pedbayes_ros.geometry.ego_motion import EgoMotion
 from pedbayes_ros.geometry.ground import GroundLearner

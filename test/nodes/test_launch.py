@@ -30,7 +30,7 @@ def generate_launch_description():
         ours(namespace="front", image="/front/image_raw", optical_frame_id="front_lens"),
         ours(namespace="rear"),
         DeclareLaunchArgument("detector", default_value="theirs"),
-        OpaqueFunction(function=lambda context: print("detector is", context.launch_configurations["detector"], flush=True)),
+        OpaqueFunction(function=lambda context: print("is", context.launch_configurations["detector"], flush=True)),
     ])
 """
 
@@ -60,7 +60,7 @@ def test_no_argument_leaks_in_or_out_when_it_is_included_twice(rig, tmp_path):
     rig.process("ros2", "launch", tmp_path / "twice.launch.py")
     rig.until(lambda: sees(front, 2)() and sees(rear, 1)(), lambda: [camera.send() for camera in cameras])
     assert (front[-1].header.frame_id, rear[-1].header.frame_id) == ("front_lens", "lens")
-    assert "detector is theirs" in rig.log
+    assert "is theirs" in rig.log
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,159 @@
+"""The `pedbayes` command, as a process."""
+
+import json
+import resource
+import shutil
+import signal
+import struct
+import subprocess
+import sys
+import time
+
+import cv2
+import numpy as np
+import pytest
+import yaml
+from street import K, Person
+
+from pedbayes_ros.model import Model
+
+COMMAND = [sys.executable, "-c", "from pedbayes_ros.cli.main import main; main()"]
+FRAMES = 30
+
+
+def pedbayes(*words, fails=False, **options):
+    done = subprocess.run([*COMMAND, *map(str, words)], capture_output=True, text=True, **options)
+    assert bool(done.returncode) == fails and "Traceback" not in done.stderr, done.stderr
+    return done.stderr if fails else done.stdout
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture(scope="module")
+def sequence(street, tmp_path_factory):
+    folder, truth = tmp_path_factory.mktemp("a $walk é"), []
+    for name in ("img1", "gt"):
+        (folder / name).mkdir()
+    for number in range(1, FRAMES + 1):
+        people = Person("dark", -2 + 0.05 * number, 6), Person("red", 2, 8 - 0.1 * number)
+        cv2.imwrite(str(folder / f"img1/{number:06}.jpg"), street.picture(people))
+        truth += [(number, id_, *street.box(person), 1) for id_, person in enumerate(people, 1)]
+    np.savetxt(folder / "gt/gt.txt", truth, "%g", ",")
+    (folder / "seqinfo.ini").write_text("[Sequence]\nframeRate=10\n")
+    (folder / "camera.yaml").write_text(
+        yaml.dump({"image_width": 640, "image_height": 480, "camera_matrix": {"data": list(K)}})
+    )
+    return folder
+
+
+@pytest.fixture(scope="module")
+def results(sequence, tmp_path_factory):
+    out = tmp_path_factory.mktemp("results")
+    pedbayes("run", sequence, "--out", out, "--video")
+    return out
+
+
+def test_run_writes_tables_lines_and_a_video(results):
+    lines = [json.loads(line) for line in (results / "pedestrians.jsonl").read_text().splitlines()]
+    tracked = np.loadtxt(results / "tracked.txt", delimiter=",")
+    assert [line["frame"] for line in lines] == list(range(1, FRAMES + 1)) and set(tracked[:, 1]) == {1, 2}
+    assert tracked[-1, 7:] == pytest.approx(lines[-1]["tracked"][-1]["position"], rel=1e-4)
+    assert cv2.VideoCapture(str(results / "annotated.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == FRAMES
+
+
+def test_run_is_deterministic_and_no_later_frame_changes_an_earlier_row(sequence, results, tmp_path):
+    pedbayes("run", sequence, "--out", tmp_path, "--frames", ":20")
+    assert all(contents(results)[name].startswith(text) and text for name, text in contents(tmp_path).items())
+
+
+def test_eval_prints_the_figures_and_draws_the_curve(sequence, results, tmp_path):
+    figures = json.loads(pedbayes("eval", sequence, results, "--plot", tmp_path / "curve.png"))
+    assert figures["q"] > 90 and cv2.imread(str(tmp_path / "curve.png")) is not None
+
+
+def test_another_detectors_file_feeds_the_stages(sequence, tmp_path):
+    pedbayes("run", sequence, "--out", tmp_path, "--detections", sequence / "gt/gt.txt")
+    assert json.loads(pedbayes("eval", sequence, tmp_path))["recall"] > 90
+
+
+def test_a_bag_gives_the_results_of_its_sequence(sequence, results, tmp_path):
+    pytest.importorskip("rosbags")
+    pedbayes("bag", sequence, "--out", tmp_path / "bag")
+    pedbayes("run", tmp_path / "bag", "--out", tmp_path / "out")
+    assert contents(tmp_path / "out")["tracked.txt"] == contents(results)["tracked.txt"]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "edges"), [("paper", {"confidence", "rectangle", "foreground"}), ("default", {"confidence", "look"})]
+)
+def test_a_trained_model_carries_its_recipe_and_finds_the_people(sequence, tmp_path, recipe, edges):
+    pedbayes("train", sequence, "--out", tmp_path / "m.npz", "--recipe", recipe, "--camera", "static")
+    pedbayes("run", sequence, "--out", tmp_path, "--model", tmp_path / "m.npz", "--camera", "static")
+    last = json.loads((tmp_path / "pedestrians.jsonl").read_text().splitlines()[-1])
+    assert Model.load(tmp_path / "m.npz").recipe == recipe and len(last["tracked"]) == 2
+    assert {edge["name"] for edge in last["validated"][0]["evidence"]} >= edges
+
+
+def test_the_ism_is_learnt_from_images_with_masks(street, model, tmp_path):
+    for folder in ("images", "masks"):
+        (tmp_path / folder).mkdir()
+    for who in ("dark", "red", "blue"):
+        picture = street.picture([Person(who, 0, 4)])
+        cv2.imwrite(str(tmp_path / f"images/{who}.png"), picture)
+        cv2.imwrite(
+            str(tmp_path / f"masks/{who}_mask.png"), np.uint8(cv2.absdiff(picture, street.picture()).max(axis=2) > 8)
+        )
+    pedbayes("train", tmp_path, "--out", tmp_path / "m.npz")
+    trained = Model.load(tmp_path / "m.npz")
+    assert trained.record["trained_on"]["ism"] == [tmp_path.name]
+    assert 100 < len(trained.part("ism")["entries"]) < len(model.part("ism")["entries"])
+
+
+def test_earlier_results_are_not_overwritten_unasked_nor_by_a_run_that_fails(sequence, results, tmp_path):
+    out, broken = shutil.copytree(results, tmp_path / "out"), shutil.copytree(sequence, tmp_path / "broken")
+    assert "--overwrite" in pedbayes("run", sequence, "--out", out, fails=True)
+    (broken / "img1/000005.jpg").write_bytes((sequence / "img1/000005.jpg").read_bytes()[:3000])
+    assert "000005.jpg: the JPEG is cut off" in pedbayes("run", broken, "--out", out, "--overwrite", fails=True)
+    assert contents(out) == contents(results)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_run_and_leaves_earlier_results_whole(video, results, tmp_path, number):
+    out = shutil.copytree(results, tmp_path / "out")
+    process = subprocess.Popen([*COMMAND, "run", video, "--out", out, "--overwrite"], stderr=subprocess.PIPE, text=True)
+    while not any(path.stat().st_size for path in out.glob(".*/scored.txt")):
+        assert process.poll() is None
+        time.sleep(0.05)
+    process.send_signal(number)
+    assert "Traceback" not in process.communicate(timeout=2)[1] and process.returncode
+    assert contents(out) == contents(results)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--set", "remeber_s=1"], "'remember_s'"),
+        (["--frames", "90:99"], "no frames in the range"),
+        (["--detector", "onnx"], "onnx"),
+        (["--model", "absent.npz"], "absent.npz"),
+        (["--camera-info", "absent.yaml"], "absent.yaml"),
+    ],
+)
+def test_a_bad_option_gets_a_message_and_no_output(sequence, tmp_path, words, message):
+    assert message in pedbayes("run", sequence, "--out", tmp_path, *words, fails=True) and not contents(tmp_path)
+
+
+def test_input_past_the_limits_is_refused_under_a_cap_on_memory_and_time(sequence, tmp_path):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    png = bytearray(cv2.imencode(".png", np.zeros((9, 9), np.uint8))[1])
+    struct.pack_into(">II", png, 16, 30_000, 30_000)
+    (tmp_path / "1.png").write_bytes(png)
+    (tmp_path / "many.txt").write_text("1,-1,10,10,40,100,0.5\n" * 50_000)
+    out, capped = ("--out", tmp_path / "out"), {"fails": True, "preexec_fn": cap}
+    assert "50,000,000 pixels" in pedbayes("run", tmp_path / "1.png", *out, **capped)
+    assert "limit of 10000" in pedbayes("run", sequence, *out, "--detections", tmp_path / "many.txt", **capped)
