@@ -34,7 +34,7 @@ def report_general_model(folder, base, report, out):
 
     part, hog = train_ism(training), ExhaustiveHog(base.part("hog")["weights"], MIN_HEIGHT_PX)
     methods = {title: curve_of_ism(part, form) for form, title in FORMS.items()}
-    methods["HOG"] = curve(lambda image: hog.update(Frame(image, Scene(View(image.shape[1::-1])))))
+    methods["HOG"] = curve(lambda image: hog.update(Frame(image, Scene(View(image.shape[1::-1]))), np.zeros((0, 4))))
     sizes = {f"{len(training)} images": methods[FORMS["default"]]}
     for count in (50, 10):
         chosen = [training[i] for i in np.linspace(0, len(training) - 1, count).astype(int)]

@@ -83,7 +83,7 @@ def time_hog(sequence, watch):
         rows["OpenCV's HOG"].append(
             result_rows(shot.number, *hog.group(bodies, scores, ours.THRESHOLD, ours.SUPPRESS_IOU, MAX_CANDIDATES))
         )
-        found = watch.timed("our kernel", ours.update)(Frame(image, Scene(View(image.shape[1::-1]))))
+        found = watch.timed("our kernel", ours.update)(Frame(image, Scene(View(image.shape[1::-1]))), np.zeros((0, 4)))
         rows["our kernel"].append(result_rows(shot.number, *found))
         frames.append(shot.number)
     return {

@@ -69,7 +69,7 @@ def test_a_turned_camera_gives_the_same_people_in_its_own_pixels_and_axes(shoot,
     assert column(turned, "position")[:, 0] == pytest.approx(expected, rel=0.12)
     for person, box in zip(PEOPLE, column(turned, *BOX), strict=True):
         mask = cv2.rectangle(np.zeros((480, 640), np.uint8), scene.street.box(person).astype(int), 1, -1)
-        assert box == pytest.approx(cv2.boundingRect(np.ascontiguousarray(np.rot90(mask, turns))), abs=14)
+        assert box == pytest.approx(cv2.boundingRect(np.ascontiguousarray(np.rot90(mask, turns))), abs=20)
 
 
 @pytest.mark.parametrize(

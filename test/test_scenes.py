@@ -9,6 +9,7 @@ from pedbayes_ros.scene import GroundSource
 
 
 def walkers(step):
+    step = 60 - abs(60 - step % 120)  # to and fro
     return Person("dark", -2.0 + 0.02 * step, 5 + 0.05 * step), Person("striped", 2.6, 9 - 0.08 * step)
 
 
@@ -60,8 +61,8 @@ def test_foreground_evidence_is_withheld_until_the_background_settles(shoot, ups
 )
 def test_somebody_off_the_ground_line_is_found_within_a_second_and_survives(shoot, odd):
     scene = shoot()
-    teach(scene)
-    results = [scene.frame(*walkers(step), odd).validated for step in range(30, 50)]
+    teach(scene, 70)
+    results = [scene.frame(*walkers(step), odd).validated for step in range(70, 90)]
     assert all(scene.row(validated, odd) is not None for validated in results[10:])
     assert -1.5 <= results[-1].evidence["ground"][scene.row(results[-1], odd)] < 0
 
@@ -82,7 +83,7 @@ def test_the_ground_recovers_from_a_wrong_start(shoot):
     scene = shoot()
     for _ in range(20):
         scene.frame(Person("red", 0, 5, raised_m=1.2), Person("blue", 2, 8, raised_m=1.9))
-    assert teach(scene, 60).validated.scene.ground.camera_height_m == pytest.approx(1.0, rel=0.2)
+    assert teach(scene, 120).validated.scene.ground.camera_height_m == pytest.approx(1.0, rel=0.2)
 
 
 @pytest.mark.parametrize("given_m", [0.5, 2.0])

@@ -58,9 +58,12 @@ class Detector:
         scene = dataclasses.replace(frame.scene, detector=self.name)
         if scene.status == Status.BLIND:
             return Detections.of(scene)
-        scene = dataclasses.replace(scene, motion=self._ego_motion.update(frame.image, self._second_look.people))
+        known = self._second_look.people
+        scene = dataclasses.replace(scene, motion=self._ego_motion.update(frame.image, known))
         scene = self._ground.predict(scene)
-        boxes = self._proposer.update(Frame(frame.image, scene)) if self._proposer else _from_outside(outside, scene)
+        boxes = (
+            self._proposer.update(Frame(frame.image, scene), known) if self._proposer else _from_outside(outside, scene)
+        )
         proposed = Detections.of(scene, *boxes)
         if self._as_printed:  # the look then serves only the ground, which the paper's network does not use
             seen = self._second_look.update(frame.image, proposed[proposed.score > 0], trusted=False)

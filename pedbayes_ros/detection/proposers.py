@@ -7,7 +7,7 @@ from pedbayes_ros.arrays import Array
 from pedbayes_ros.detection import hog
 from pedbayes_ros.detection.onnx import OnnxDetector
 from pedbayes_ros.detection.search_plan import SearchPlan
-from pedbayes_ros.geometry.boxes import area, clip
+from pedbayes_ros.geometry.boxes import area, clip, iou
 from pedbayes_ros.geometry.ground import height_misfit
 from pedbayes_ros.ism.general import GeneralModel
 from pedbayes_ros.model import Part
@@ -17,7 +17,8 @@ MAX_CANDIDATES = 300
 
 
 class Proposer:
-    def update(self, frame: Frame) -> tuple[Array, Array]:
+    def update(self, frame: Frame, known: Array) -> tuple[Array, Array]:
+        """`known` holds the boxes of the last frame's people."""
         raise NotImplementedError
 
     def reset(self) -> None:
@@ -32,7 +33,7 @@ class ExhaustiveHog(Proposer):
     def __init__(self, weights: Array, min_height_px: float) -> None:
         self._weights, self._min_height_px = weights, min_height_px
 
-    def update(self, frame: Frame) -> tuple[Array, Array]:
+    def update(self, frame: Frame, known: Array) -> tuple[Array, Array]:
         plan = hog.levels(frame.scene.view.size, self._min_height_px, self.LEVEL_STEP)
         windows = hog.scan(hog.bgra_pyramid(frame.image), self._weights, plan, self.THRESHOLD)
         return hog.group(*windows, self.THRESHOLD, self.SUPPRESS_IOU, MAX_CANDIDATES)
@@ -52,12 +53,16 @@ class GuidedHog(Proposer):
     def reset(self) -> None:
         self._plan.reset()
 
-    def update(self, frame: Frame) -> tuple[Array, Array]:
+    def update(self, frame: Frame, known: Array) -> tuple[Array, Array]:
         scene = frame.scene
-        boxes, scores = hog.scan(hog.bgra_pyramid(frame.image), self._weights, self._plan.update(scene), self.THRESHOLD)
+        boxes, scores = hog.scan(
+            hog.bgra_pyramid(frame.image), self._weights, self._plan.update(scene, known), self.THRESHOLD
+        )
         boxes, scores = hog.group(boxes, scores, self.THRESHOLD, self.SUPPRESS_IOU, MAX_CANDIDATES)
         cut = 1 - area(clip(boxes, scene.view.size)) / area(boxes)
-        misfit = np.clip(np.abs(height_misfit(boxes, scene)) - 1, 0, 5)
+        misfit = np.clip(np.abs(height_misfit(boxes, scene)) - 1, 0, 5) * (
+            iou(boxes, known).max(axis=1, initial=0) < 0.5
+        )
         promise = scores + self.CUT_BONUS * cut - self.MISFIT_PENALTY * misfit
         quota = self._quota * (3 if scene.time_s == 0 else 1)  # nobody is carried into an epoch's first frame
         best = np.argsort(-promise, kind="stable")[: max(quota, int((promise > self.SURE_SCORE).sum()))]
@@ -68,7 +73,7 @@ class Onnx(Proposer):
     def __init__(self, path: str) -> None:
         self._network = OnnxDetector(path)
 
-    def update(self, frame: Frame) -> tuple[Array, Array]:
+    def update(self, frame: Frame, known: Array) -> tuple[Array, Array]:
         return self._network.detect(frame.image, MAX_CANDIDATES)
 
 
@@ -76,5 +81,5 @@ class Ism(Proposer):
     def __init__(self, part: Part, min_height_px: float) -> None:
         self._general, self._min_height_px = GeneralModel(part), min_height_px
 
-    def update(self, frame: Frame) -> tuple[Array, Array]:
+    def update(self, frame: Frame, known: Array) -> tuple[Array, Array]:
         return self._general.detect(cv2.cvtColor(frame.image, cv2.COLOR_BGR2GRAY), self._min_height_px)

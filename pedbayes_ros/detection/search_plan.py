@@ -1,11 +1,11 @@
-"""Where to scan in this frame: a band of each level where the ground allows a person, and in turn the whole of it."""
+"""Where to scan in this frame: the rows where the ground allows a person or one is known, and in turn all rows."""
 
 import numpy as np
 
 from pedbayes_ros.arrays import Array
 from pedbayes_ros.detection import hog
 from pedbayes_ros.geometry.body import Bodies
-from pedbayes_ros.geometry.boxes import around
+from pedbayes_ros.geometry.boxes import around, feet
 from pedbayes_ros.scene import Scene
 
 LEVEL_STEP = 1.16
@@ -25,7 +25,7 @@ class SearchPlan:
         self._swept = 0.0  # in rounds of all levels
         self._frames = 0
 
-    def update(self, scene: Scene) -> list[hog.Level]:
+    def update(self, scene: Scene, known: Array) -> list[hog.Level]:
         """Neighbouring levels take turns, as a person shows on both, and those already found are carried."""
         levels = hog.levels(scene.view.size, self._min_height_px, LEVEL_STEP, OVERHANG_PX)
         last_s, self._last_s = self._last_s, scene.time_s
@@ -35,7 +35,11 @@ class SearchPlan:
         before, self._swept = self._swept, self._swept + (scene.time_s - last_s) / SWEEP_S
         phases = np.arange(len(levels)) * 0.382  # the golden section keeps the costly levels apart
         due = np.floor(before + phases) != np.floor(self._swept + phases)
-        first, last = _possible_feet(np.array([level.body_height_px for level in levels]), scene)
+        heights_px = np.array([level.body_height_px for level in levels])
+        first, last = _possible_feet(heights_px, scene)
+        fits, soles = np.abs(np.log(heights_px[:, None] / known[:, 3])) < np.log(LEVEL_STEP), feet(known)[:, 1]
+        first = np.minimum(first, np.where(fits, soles, np.inf).min(axis=1, initial=np.inf))
+        last = np.maximum(last, np.where(fits, soles, -np.inf).max(axis=1, initial=-np.inf))
         return [
             level if due[i] else level.with_feet_between(first[i], last[i])
             for i, level in enumerate(levels)

@@ -21,9 +21,32 @@ PERSON_MEMORY_S = 2.0  # the same person is worth one new observation in this ti
 TILT_MEMORY_S = 2.0  # measured tilt fades, since its sum drifts
 DRIFT_AT_REST, DRIFT_MOVING = 0.001, 0.008  # of the tilt, in radians in the square root of a second
 HEIGHT_DRIFT = 0.002
-OUTLIER_SIGMAS = 3.0
-SURPRISE_SIGMAS, FORGETTING = 2.0, 1.0  # while everybody surprises it, the filter's doubt grows at this rate a second
-RESTART_AFTER_S = 1.5  # of nobody fitting
+TALL_SIGMAS, SHORT_SIGMAS = 3.0, 2.0  # beyond which somebody hardly teaches: children are common, and giants are not
+# A second filter starts afresh after this much time with people. It takes over if they fitted it that much better.
+CHALLENGE_S, WINNING_LEAD, WORST_MISFIT = 3.0, 1.8, 6.0
+
+
+class _Filter:
+    def __init__(self) -> None:
+        self.ground = Ground(FIRST_PLANE, np.diag(FIRST_SPREAD**2), GroundSource.UNKNOWN)
+
+    def wander(self, drift: float, elapsed_s: float) -> None:
+        plane, covariance, source = self.ground.plane, self.ground.covariance, self.ground.source
+        if source != GroundSource.UNKNOWN and covariance.trace() < (FIRST_SPREAD**2).sum():
+            wander = np.diag(np.array([drift / 2, HEIGHT_DRIFT, drift]) ** 2) * (plane @ plane)
+            self.ground = Ground(plane, covariance + wander * elapsed_s, source)
+
+    def update(self, rays: Array, inverse_depths: Array, noise: Array, elapsed_s: float) -> float:
+        """Gives the people's mean misfit, from before it learnt of them."""
+        expected, doubt = self.ground.inverse_depths(rays)
+        excess = inverse_depths - expected
+        oddness = excess**2 / (doubt + noise) / np.where(excess > 0, TALL_SIGMAS, SHORT_SIGMAS) ** 2
+        share = 0.5 if self.ground.source == GroundSource.UNKNOWN else min(elapsed_s / PERSON_MEMORY_S, 1)
+        information = share / (1 + oddness) ** 2 / noise
+        covariance = np.linalg.inv(np.linalg.inv(self.ground.covariance) + (rays.T * information) @ rays)
+        plane = self.ground.plane + covariance @ rays.T @ (information * excess)
+        self.ground = Ground(plane, covariance, GroundSource.PEOPLE)
+        return float(np.minimum(excess**2 / noise, WORST_MISFIT).mean())
 
 
 class GroundLearner:
@@ -32,14 +55,10 @@ class GroundLearner:
         self.reset()
 
     def reset(self) -> None:
-        self._forget()
+        self._filter, self._challenger = _Filter(), _Filter()
         self._tilt = np.zeros(3)
         self._last: Scene | None = None
-        self._elapsed_s = 0.0
-
-    def _forget(self) -> None:
-        self._plane, self._covariance = FIRST_PLANE, np.diag(FIRST_SPREAD**2)
-        self._source, self._misfit_s = GroundSource.UNKNOWN, 0.0
+        self._elapsed_s = self._challenged_s = self._lead = 0.0
 
     def predict(self, scene: Scene) -> Scene:
         """The scene with the ground as it should be now, given the camera's motion."""
@@ -48,38 +67,26 @@ class GroundLearner:
         _, dy, zoom, roll = step = scene.motion - last.motion
         self._tilt = self._tilt * np.exp(-self._elapsed_s / TILT_MEMORY_S) + (-dy / scene.focal_px, 0, roll)
         moving = np.hypot(*step[:2]) / scene.focal_px + abs(zoom) > 0.01 * self._elapsed_s + 3e-4
-        drift = DRIFT_MOVING if moving else DRIFT_AT_REST
-        wander = np.diag(np.array([drift / 2, HEIGHT_DRIFT, drift]) ** 2) * (self._plane @ self._plane)
-        if self._source != GroundSource.UNKNOWN and self._covariance.trace() < (FIRST_SPREAD**2).sum():
-            self._covariance = self._covariance + wander * self._elapsed_s
+        for one in (self._filter, self._challenger):
+            one.wander(DRIFT_MOVING if moving else DRIFT_AT_REST, self._elapsed_s)
         return self._placed(scene)
 
     def update(self, scene: Scene, boxes: Array) -> Scene:
         """Learns from the boxes of people who are certain and in full view."""
         if not len(boxes):
             return scene
-        bodies = Bodies.of(boxes, dataclasses.replace(scene, ground=self._tilted(self._learnt())))
+        bodies = Bodies.of(boxes, dataclasses.replace(scene, ground=self._tilted(self._filter.ground)))
         rays = bodies.foot_rays @ cv2.Rodrigues(self._tilt)[0]
-        feet_noise = FEET_SPREAD * bodies.heights_px / scene.focal_px * self._plane[1]
+        feet_noise = FEET_SPREAD * bodies.heights_px / scene.focal_px * self._filter.ground.plane[1]
         noise = (BODY_SPREAD**2 + BOX_SPREAD**2) * bodies.inverse_depths**2 + feet_noise**2
-        expected, doubt = self._learnt().inverse_depths(rays)
-        misfit = (bodies.inverse_depths - expected) ** 2 / (doubt + noise)
-        share = min(self._elapsed_s / PERSON_MEMORY_S, 1) if self._source != GroundSource.UNKNOWN else 0.5
-        information = share / (1 + misfit / OUTLIER_SIGMAS**2) ** 2 / noise
-        self._covariance = np.linalg.inv(np.linalg.inv(self._covariance) + (rays.T * information) @ rays)
-        self._plane = self._plane + self._covariance @ rays.T @ (information * (bodies.inverse_depths - expected))
-        self._source = GroundSource.PEOPLE
-        lost = (misfit > OUTLIER_SIGMAS**2).mean() > 0.6
-        self._misfit_s = max(self._misfit_s + self._elapsed_s * (1 if lost else -1), 0)
-        self._covariance = self._covariance * np.exp(
-            self._elapsed_s * FORGETTING * (misfit > SURPRISE_SIGMAS**2).mean()
-        )
-        if self._misfit_s > RESTART_AFTER_S:
-            self._forget()
+        seen = rays, bodies.inverse_depths, noise, self._elapsed_s
+        self._lead += (self._filter.update(*seen) - self._challenger.update(*seen)) * self._elapsed_s
+        self._challenged_s += self._elapsed_s
+        if self._challenged_s >= CHALLENGE_S:
+            if self._lead > WINNING_LEAD * self._challenged_s:
+                self._filter = self._challenger
+            self._challenger, self._challenged_s, self._lead = _Filter(), 0.0, 0.0
         return self._placed(scene)
-
-    def _learnt(self) -> Ground:
-        return Ground(self._plane, self._covariance, self._source)
 
     def _tilted(self, ground: Ground) -> Ground:
         turn = cv2.Rodrigues(self._tilt)[0]
@@ -87,7 +94,7 @@ class GroundLearner:
 
     def _placed(self, scene: Scene) -> Scene:
         """The mount's angles mean nothing in pixels until the focal length is known."""
-        ground = with_mount(self._learnt(), self._mount) if scene.camera else self._learnt()
+        ground = with_mount(self._filter.ground, self._mount) if scene.camera else self._filter.ground
         return dataclasses.replace(scene, ground=self._tilted(ground))
 
 
