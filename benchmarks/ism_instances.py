@@ -12,10 +12,11 @@ from pedbayes_ros.datasets.sequence import BOX, FRAME, ID, Labels
 from pedbayes_ros.datasets.source import read_labels
 from pedbayes_ros.detection.pyramid import Pyramid
 from pedbayes_ros.detections import Detections
+from pedbayes_ros.geometry.boxes import iou
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.ism.features import Region
 from pedbayes_ros.ism.general import GeneralModel
-from pedbayes_ros.ism.instance import FIRST_SIGHTINGS, InstanceModel
+from pedbayes_ros.ism.instance import FIRST_SIGHTINGS, THINNING, InstanceModel
 from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
 
 FIVE_PEOPLE, OCCLUDED = ("PETS09-S2L1", "TUD-Stadtmitte", "ETH-Sunnyday"), ("TUD-Campus", "TUD-Stadtmitte")
@@ -50,7 +51,7 @@ def confusion(sequence, general):
 
 
 def report_five_people(sequences, base, report):
-    general = GeneralModel(base.part("ism"))
+    general = GeneralModel(base.part("ism"), thinning=THINNING)
     right = {name: 100 * np.diagonal(confusion(sequences[name], general)).mean() for name in FIVE_PEOPLE}
     report.by_sequence("Five people told apart by the ISM alone", {"Right, %": right})
 
@@ -58,7 +59,7 @@ def report_five_people(sequences, base, report):
 def report_added_recall(sequences, base, report, out):
     """The tracker gets the general model's own boxes, with no second look and no network, and only seen people count.
 
-    It takes for a person whatever the general model does at its equal error.
+    It takes for a person whatever the general model does at its equal error, and general detections fill its gaps.
     """
     general, frames, truth, wanted = GeneralModel(base.part("ism")), {}, [], []
     for index, name in enumerate(OCCLUDED):
@@ -87,7 +88,8 @@ def report_added_recall(sequences, base, report, out):
             )
             tracked = tracker.update(frame.image, scored)
             seen = tracked[tracked.seconds_since_seen == 0]
-            rows.append(result_rows(number, seen.boxes, seen.probability))
+            gaps = scored[iou(boxes, seen.boxes).max(axis=1, initial=0) < 0.4]
+            rows += [result_rows(number, found.boxes, found.probability) for found in (seen, gaps)]
         curves[title] = curve(rows)
     rows = [(title, found.recall_at(precision)) for title, found in curves.items()]
     report.table("Recall on the two TUD sequences", ["", f"At a precision of {precision:.1f}%"], rows)

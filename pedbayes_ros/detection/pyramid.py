@@ -1,5 +1,7 @@
 """An image at halving sizes, so that large people can be sampled without aliasing."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -15,7 +17,7 @@ class Pyramid:
 
     def octave(self, zoom: float) -> Array:
         """The smallest copy that still has the detail for that many output pixels an image pixel."""
-        index = max(int(-np.log2(zoom)), 0)
+        index = max(int(-math.log2(zoom)), 0)
         while len(self._octaves) <= index:
             height, width = self._octaves[-1].shape[:2]
             half = (max(width // 2, 2), max(height // 2, 2))

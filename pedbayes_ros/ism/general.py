@@ -23,16 +23,18 @@ FORMS = ("default", "printed", "original")
 
 
 class GeneralModel:
-    def __init__(self, part: Part, form: str = "default") -> None:
+    def __init__(self, part: Part, form: str = "default", thinning: int = 1) -> None:
+        """With `thinning`, one training feature in that many votes."""
         self._codebook = Codebook(*(part[name].astype(np.float32) for name in ("mean", "whitening", "codebook")))
-        entries, places, packed = part["entries"].astype(np.int32), part["places"], part["patches"]
+        entries, places, packed = (part[name][::thinning] for name in ("entries", "places", "patches"))
+        entries = entries.astype(np.int32)
         if not len(entries) == len(places) == len(packed) or not entries.max() < len(part["codebook"]) == len(
             part["rarity"]
         ):
             raise InputError("the model is damaged: the ISM's tables do not fit together")
         self.patches = np.unpackbits(packed, axis=1, count=PATCH_PX**2).reshape(-1, PATCH_PX, PATCH_PX)
         patch = np.nonzero(entries >= 0)[0].astype(np.int32)
-        weight = part["probabilities"][entries >= 0].astype(np.float32)
+        weight = part["probabilities"][::thinning][entries >= 0].astype(np.float32)
         joint = Occurrences(
             entries[entries >= 0], np.pad(places[patch].astype(np.float32), ((0, 0), (0, 1))), weight, patch
         ).joint()

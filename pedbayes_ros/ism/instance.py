@@ -18,6 +18,7 @@ Body = tuple[float, float, float]  # the centre, and the height
 KERNEL = (0.08, 0.06, 0.4, 20.0)
 MEAN_SHIFT_STEPS = 2
 FIRST_SIGHTINGS, KEPT_SIGHTINGS = 3, 5
+THINNING = 3  # of the general model that instances are derived from: a third of the work, and as good
 CELL_PX = 3
 OFF_BODY_WEIGHT = 0.05
 # The log ratio of "this person" against "another" rises by SLOPE with the log of the similarity, from 0 at EVEN.

@@ -34,7 +34,7 @@ class Health:
         self.started_s = self._window_start_s = self._reported_s = time.monotonic()
         self.last_input_s: float | None = None
         self.last_output_s: float | None = None
-        self.kept_share = 1.0  # of the last window's input
+        self._kept_shares = [1.0, 1.0]  # of the last two windows' input
 
     def received(self, missed_before: int = 0) -> None:
         self._totals["received"] += 1 + missed_before
@@ -52,6 +52,10 @@ class Health:
             ground += f", camera {scene.ground.camera_height_m:.2f} m above it"
         stamp_age_ms = round((self._node.get_clock().now().nanoseconds - scene.stamp_ns) / 1e6)
         self._values = counts | {"calibrated": bool(scene.camera), "ground": ground, "stamp_age_ms": stamp_age_ms}
+
+    @property
+    def kept_share(self) -> float:
+        return max(self._kept_shares)
 
     @property
     def is_due(self) -> bool:
@@ -88,5 +92,6 @@ class Health:
         if self._latencies_s:
             self._rates["latency_ms"] = f"{1e3 * sum(self._latencies_s) / len(self._latencies_s):.1f}"
             self._rates["worst_latency_ms"] = f"{1e3 * max(self._latencies_s):.1f}"
-        self.kept_share = recent["processed"] / recent["received"] if recent["received"] > 4 else 1.0
+        kept_share = recent["processed"] / recent["received"] if recent["received"] > 4 else 1.0
+        self._kept_shares = [self._kept_shares[1], kept_share]
         self._at_window_start, self._window_start_s, self._latencies_s = self._totals.copy(), now, []

@@ -1,6 +1,7 @@
 """A subscription to somebody else's topic, whose quality of service follows its publishers'."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rclpy.node import Node
@@ -12,8 +13,8 @@ from pedbayes_ros.topics import Topic
 class FollowingSubscription:
     """It starts as best effort, which any publisher matches, and is reliable while all publishers are.
 
-    With `latched` it also asks for the last message of publishers that keep one, and never drops its first form: a
-    calibration that is sent only once must not fall between the two.
+    With `latched` it also asks for the last message of publishers that keep one, and keeps its first form until
+    the second has had a message: a calibration that is sent only once must not fall between the two.
     """
 
     def __init__(
@@ -21,7 +22,7 @@ class FollowingSubscription:
     ) -> None:
         self._node, self._topic, self._callback, self._depth, self._latched = node, topic, callback, depth, latched
         self.name = node.resolve_topic_name(topic.name)
-        self._form = (False, False)
+        self._form = self._heard = (False, False)
         self._current = self._subscribe(*self._form)
         self._kept = self._current if latched else None
 
@@ -37,6 +38,13 @@ class FollowingSubscription:
             self._form, previous, self._current = (reliable, durable), self._current, self._subscribe(reliable, durable)
             if previous is not self._kept:
                 self._node.destroy_subscription(previous)
+        elif self._kept not in (None, self._current) and self._heard == self._form:
+            self._node.destroy_subscription(self._kept)
+            self._kept = None
+
+    def _on_message(self, form: tuple[bool, bool], raw: bytes) -> None:
+        self._heard = max(self._heard, form)
+        self._callback(raw)
 
     def _subscribe(self, reliable: bool, durable: bool) -> Any:
         profile = QoSProfile(
@@ -44,4 +52,5 @@ class FollowingSubscription:
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
             durability=DurabilityPolicy.TRANSIENT_LOCAL if durable else DurabilityPolicy.VOLATILE,
         )
-        return self._node.create_subscription(self._topic.load(), self._topic.name, self._callback, profile, raw=True)
+        callback = partial(self._on_message, (reliable, durable))
+        return self._node.create_subscription(self._topic.load(), self._topic.name, callback, profile, raw=True)

@@ -11,6 +11,7 @@ from pedbayes_ros.detection.pyramid import Pyramid
 from pedbayes_ros.detections import Detections
 from pedbayes_ros.geometry.boxes import area, clip, cut_by_border, iou
 from pedbayes_ros.ism.general import GeneralModel
+from pedbayes_ros.ism.instance import THINNING
 from pedbayes_ros.model import Model
 from pedbayes_ros.scene import Scene
 from pedbayes_ros.settings import Settings, setting
@@ -29,7 +30,7 @@ PUBLISH_SUPPORT = 3.0
 BELIEF_MEMORY_S = 0.5
 ASKED_LOG_ODDS, COMPARED_SHARE, MOST_COMPARISONS = -6.0, 0.6, 6  # when the ISM compares it with a lost person
 RELEARN_S = 1.0
-SEARCH_S, FOUND_LOG_RATIO, FOUND_ROUGHNESS = 1.0, 0.5, 3.0
+SEARCH_S, FOUND_LOG_RATIO, FOUND_ROUGHNESS = 1.0, -0.5, 3.0
 MOST_REMEMBERED = 60
 
 
@@ -46,7 +47,7 @@ class Tracker:
     def __init__(self, model: Model, settings: TrackerSettings, first_id: int = 1) -> None:
         part = model.part("ism")
         self._settings, self._next_id, self._silhouette = settings, first_id, part["silhouette"].astype(np.float32)
-        self._shapes = Shapes(GeneralModel(part), settings.ism_regions_per_s)
+        self._shapes = Shapes(GeneralModel(part, thinning=THINNING), settings.ism_regions_per_s)
         self.reset()
 
     def reset(self) -> None:
