@@ -17,29 +17,41 @@ MIN_HEIGHT_PX = 130  # of the search. Smaller people are mostly unlabelled here;
 FORMS = {"default": "ISM, ours", "printed": "ISM, as Seemann et al. print it", "original": "the original ISM"}
 
 
-def report_general_model(folder, base, report, out):
-    photos = read_masked_images(folder)
-    training, test = [photo for i, photo in enumerate(photos) if i % 5 != 4], photos[4::5]
-    labels = Labels.of_boxes(
-        [(n, -1, *box) for n, photo in enumerate(test) for box in photo.boxes], set(range(len(test)))
-    )
+class Split:
+    """Every fifth image, counting from `first`, against the others."""
 
-    def curve(detect):
-        rows = np.vstack([result_rows(n, *detect(photo.image)) for n, photo in enumerate(test)])
-        return Curve.of(labels, rows, range(len(test)), labels.is_person)
+    def __init__(self, photos, first):
+        self.training, self._test = [photo for i, photo in enumerate(photos) if i % 5 != first], photos[first::5]
+        rows = [(n, -1, *box) for n, photo in enumerate(self._test) for box in photo.boxes]
+        self._labels = Labels.of_boxes(rows, set(range(len(self._test))))
 
-    def curve_of_ism(part, form):
+    def curve(self, detect):
+        rows = np.vstack([result_rows(n, *detect(photo.image)) for n, photo in enumerate(self._test)])
+        return Curve.of(self._labels, rows, range(len(self._test)), self._labels.is_person)
+
+    def curve_of_ism(self, part, form):
         model = GeneralModel(Part(part), form)
-        return curve(lambda image: model.detect(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), MIN_HEIGHT_PX))
+        return self.curve(lambda image: model.detect(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), MIN_HEIGHT_PX))
 
-    part, hog = train_ism(training), ExhaustiveHog(base.part("hog")["weights"], MIN_HEIGHT_PX)
-    methods = {title: curve_of_ism(part, form) for form, title in FORMS.items()}
-    methods["HOG"] = curve(lambda image: hog.update(Frame(image, Scene(View(image.shape[1::-1]))), np.zeros((0, 4))))
-    sizes = {f"{len(training)} images": methods[FORMS["default"]]}
+
+def report_general_model(folder, base, report, out):
+    """One split holds only some 85 people, so all five are given. The plots and the training sizes are of the last."""
+    photos, hog, rows = read_masked_images(folder), ExhaustiveHog(base.part("hog")["weights"], MIN_HEIGHT_PX), {}
+    for first in range(5):
+        split = Split(photos, first)
+        part = train_ism(split.training)
+        methods = {title: split.curve_of_ism(part, form) for form, title in FORMS.items()}
+        methods["HOG"] = split.curve(
+            lambda image: hog.update(Frame(image, Scene(View(image.shape[1::-1]))), np.zeros((0, 4)))
+        )
+        for title, curve in methods.items():
+            rows.setdefault(title, {})[f"From image {first + 1}"] = float(curve.recall[curve.equal_error])
+    report.by_sequence("Recall at equal error, with every fifth image of Penn-Fudan held out", rows)
+    sizes = {f"{len(split.training)} images": methods[FORMS["default"]]}
     for count in (50, 10):
-        chosen = [training[i] for i in np.linspace(0, len(training) - 1, count).astype(int)]
-        sizes[f"{count} images"] = curve_of_ism(train_ism(chosen), "default")
-    rows = [(name, float(c.recall[c.equal_error])) for name, c in (methods | sizes).items()]
-    report.table(f"Penn-Fudan, {len(labels.rows)} people held out", ["", "Recall at equal error"], rows)
+        chosen = [split.training[i] for i in np.linspace(0, len(split.training) - 1, count).astype(int)]
+        sizes[f"{count} images"] = split.curve_of_ism(train_ism(chosen), "default")
+    rows = [(name, float(curve.recall[curve.equal_error])) for name, curve in sizes.items()]
+    report.table("The training size", ["", "Recall at equal error"], rows)
     plot(methods, "Penn-Fudan, every fifth image", out / "ism-methods.png")
     plot(sizes, "The ISM's training size", out / "ism-training-size.png")

@@ -10,7 +10,7 @@ from pedbayes_ros.scene import Scene
 
 BODY_HEIGHT_M = 1.75  # a box around a typical adult, shoes and stride included
 BODY_SPREAD = 0.05  # between one adult and the next
-CROWD_SPREAD = 0.03  # between the mean box of one place or detector and the next
+CROWD_SPREAD = 0.04  # between the mean box of one place or detector and the next
 
 
 @dataclass(frozen=True, eq=False)

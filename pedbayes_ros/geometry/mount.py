@@ -9,9 +9,9 @@ from pedbayes_ros.geometry.body import BODY_SPREAD
 from pedbayes_ros.scene import Ground, GroundSource
 from pedbayes_ros.settings import Settings, setting
 
-HEIGHT_SPREAD = 0.01
-# The ground's tilt against the given angles: first a level floor is tried, then a slope.
-TILT_SPREADS_RAD = (0.002, 0.035)
+# The ground against the given mount, in radians of tilt and as a share of the height. First a level floor is tried,
+# and then a slope, which need not pass under the robot.
+READINGS = ((0.002, 0.01), (0.035, 0.08))
 UNKNOWN_PITCH_RAD, UNKNOWN_ROLL_RAD = 0.35, 0.08
 AGREEMENT_CHI2 = 11.3  # 99%, with three degrees of freedom
 
@@ -27,8 +27,8 @@ def with_mount(learnt: Ground, mount: MountSettings) -> Ground:
     """The tightest reading of the mount that the learnt ground does not contradict."""
     if (mount.camera_height_m, mount.camera_pitch_rad, mount.camera_roll_rad) == (None, None, None):
         return learnt
-    for tilt_spread in TILT_SPREADS_RAD:
-        plane, covariance = _prior(learnt, mount, tilt_spread)
+    for spreads in READINGS:
+        plane, covariance = _prior(learnt, mount, *spreads)
         source = GroundSource.MOUNT if mount.camera_height_m else learnt.source
         if learnt.source == GroundSource.UNKNOWN:
             return Ground(plane, covariance, source)
@@ -40,10 +40,10 @@ def with_mount(learnt: Ground, mount: MountSettings) -> Ground:
     return Ground(learnt.plane, learnt.covariance, GroundSource.PEOPLE_AGAINST_MOUNT)
 
 
-def _prior(learnt: Ground, mount: MountSettings, tilt_spread: float) -> tuple[Array, Array]:
+def _prior(learnt: Ground, mount: MountSettings, tilt_spread: float, height_spread: float) -> tuple[Array, Array]:
     """The plane and covariance that the mount implies. What is not given is left wide, around what was learnt."""
     x, y, z = learnt.down
-    height, height_spread = _given(mount.camera_height_m, HEIGHT_SPREAD, learnt.camera_height_m, 1.0)
+    height, height_spread = _given(mount.camera_height_m, height_spread, learnt.camera_height_m, 1.0)
     pitch, pitch_spread = _given(mount.camera_pitch_rad, tilt_spread, np.arcsin(z), UNKNOWN_PITCH_RAD)
     roll, roll_spread = _given(mount.camera_roll_rad, tilt_spread, np.arctan2(x, y), UNKNOWN_ROLL_RAD)
     down = np.array([np.sin(roll) * np.cos(pitch), np.cos(roll) * np.cos(pitch), np.sin(pitch)])
