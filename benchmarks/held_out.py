@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pedbayes_ros
 from benchmarks.common import detections_of, sequences_in
-from pedbayes_ros.model import BEHIND_HOG, BEHIND_OTHERS, DEFAULT_MODEL, Model
+from pedbayes_ros.model import BEHIND_HOG, BEHIND_OTHERS, Model
 from pedbayes_ros.training.default_recipe import train_default
 from pedbayes_ros.training.recording import Recording
 
@@ -26,8 +26,9 @@ class HeldOut:
         self.sequences = sequences_in(data)
         self.base = Model.load().with_part(BEHIND_HOG, {}).with_part(BEHIND_OTHERS, {})
         package = Path(pedbayes_ros.__file__).parent
-        files = [DEFAULT_MODEL, *(file for name in LEARNING_CODE for file in sorted((package / name).glob("*.py")))]
+        files = [file for name in LEARNING_CODE for file in sorted((package / name).glob("*.py"))]
         content = b"".join(file.read_bytes() for file in files) + str(list(self.sequences)).encode()
+        content += b"".join(array.tobytes() for _, array in sorted(self.base.arrays.items()))
         self._cache = out / "models" / hashlib.sha256(content).hexdigest()[:12]
 
     @cached_property

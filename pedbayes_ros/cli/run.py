@@ -59,6 +59,8 @@ def run(
     sequence = open_input(path, source)
     pipeline = Pipeline(Model.load(model), settings, static=camera == "static")
     outside = Outside(detections) if detections else None
+    if outside and not outside.by_frame:
+        click.echo(f"{detections} holds no detections, so nobody will be found", err=True)
     names = [f"{table}.txt" for table in TABLES] + [LINES] + [VIDEO] * video
     with staged(out, names, overwrite) as scratch:
         tally = _write_results(sequence, pipeline, outside, scratch, video)

@@ -12,7 +12,9 @@ from pedbayes_ros.intake.calibration import CameraInfo
 def read_camera_yaml(path: Path) -> CameraInfo:
     text = read_text(path)
     try:
-        file = {"distortion_coefficients": {"data": []}, "projection_matrix": {"data": [0] * 12}} | yaml.safe_load(text)
+        if not isinstance(file := yaml.safe_load(text), dict):
+            raise ValueError("it is empty, or holds no keys")
+        file = {"distortion_coefficients": {"data": []}, "projection_matrix": {"data": [0] * 12}} | file
         k, p, d = (
             tuple(map(float, file[name]["data"]))
             for name in ("camera_matrix", "projection_matrix", "distortion_coefficients")

@@ -49,7 +49,10 @@ def read_labels(sequence: Sequence) -> Labels:
     if sequence.labels_file is None:
         raise InputError(f"{sequence.path} has no gt/gt.txt, single .idl or CVML file of its own: give --labels FILE")
     readers = {".idl": ethz.read_idl, ".xml": caviar.read_cvml}
-    return readers.get(sequence.labels_file.suffix.lower(), mot.read_mot_labels)(sequence.labels_file)
+    labels = readers.get(sequence.labels_file.suffix.lower(), mot.read_mot_labels)(sequence.labels_file)
+    if not labels.is_person.any():
+        raise InputError(f"{sequence.labels_file} labels nobody: it is empty, or all its rows are marked to be ignored")
+    return labels
 
 
 def _open(path: Path, options: SourceOptions) -> Sequence:

@@ -47,6 +47,14 @@ def test_what_is_no_input_is_refused_by_name(tmp_path, name, cause):
     assert str(tmp_path) in str(refusal.value)
 
 
+@pytest.mark.parametrize("name", ["gt.txt", "labels.idl"])
+def test_an_empty_file_of_labels_is_refused(tmp_path, name):
+    cv2.imwrite(str(tmp_path / "1.png"), grey(9))
+    (tmp_path / name).touch()
+    with pytest.raises(InputError, match="labels nobody"):
+        read_labels(open_sequence(tmp_path, SourceOptions(labels=tmp_path / name)))
+
+
 def test_a_written_bag_reads_back_and_is_in_the_form_that_every_ros_plays(bag):
     sequence = open_sequence(bag)
     assert levels(sequence) == [(1, 1), (2, 2), (3, 3)] and next(sequence.shots()).info == INFO
