@@ -9,6 +9,7 @@ from rclpy.serialization import deserialize_message
 
 from pedbayes_ros import topics
 from pedbayes_ros.arrays import Array
+from pedbayes_ros.errors import InputError
 from pedbayes_ros.intake.admission import JUMP_FORWARD_S
 from pedbayes_ros.intake.calibration import CameraInfo
 from pedbayes_ros.nodes.base import BaseNode
@@ -72,7 +73,10 @@ class CameraInput:
         self._raw_info = raw
 
     def message(self, arrival: Arrival) -> Any:
-        return deserialize_message(arrival.raw, self._kind)
+        try:
+            return deserialize_message(arrival.raw, self._kind)
+        except RuntimeError:
+            raise InputError("a message is cut off or damaged: check the bag or the bridge that sends it") from None
 
     @property
     def info(self) -> CameraInfo | None:

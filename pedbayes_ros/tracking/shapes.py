@@ -1,4 +1,4 @@
-"""Puts the ISM to work on single people, within a budget, since a region costs as much as the rest of the tracker."""
+"""Puts the ISM to work on single people, within a budget, since one region costs as much as the rest of the tracker."""
 
 import cv2
 import numpy as np

@@ -9,13 +9,13 @@ from scipy.special import logit
 from pedbayes_ros.arrays import Array
 from pedbayes_ros.detection.pyramid import Pyramid
 from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.boxes import area, clip, cut_by_border, iou
+from pedbayes_ros.geometry.boxes import cut_by_border
 from pedbayes_ros.ism.general import GeneralModel
 from pedbayes_ros.ism.instance import THINNING
 from pedbayes_ros.model import Model
 from pedbayes_ros.scene import Scene
 from pedbayes_ros.settings import Settings, setting
-from pedbayes_ros.tracking import association, kalman, motion
+from pedbayes_ros.tracking import association, instances, kalman, motion
 from pedbayes_ros.tracking.colour import Clothes
 from pedbayes_ros.tracking.kalman import RATE
 from pedbayes_ros.tracking.report import report
@@ -26,11 +26,8 @@ from pedbayes_ros.tracking.track import Track
 FOLLOW_S = 1.5  # a person hidden for longer must be recognised, not just followed
 YOUNG_S = 2.5  # how long a new track may turn out to be somebody known
 HESITATE_S = 0.3  # how long its id may wait for that
-PUBLISH_SUPPORT = 3.0
+PUBLISH_SUPPORT, PUBLISH_S = 3.0, 0.5  # a track is published at these summed log odds; at that age any above 0 do
 BELIEF_MEMORY_S = 0.5
-ASKED_LOG_ODDS, COMPARED_SHARE, MOST_COMPARISONS = -6.0, 0.6, 6  # when the ISM compares it with a lost person
-RELEARN_S = 1.0
-SEARCH_S, FOUND_LOG_RATIO, FOUND_ROUGHNESS = 1.0, -0.5, 3.0
 MOST_REMEMBERED = 60
 
 
@@ -72,8 +69,8 @@ class Tracker:
         rows, columns = association.follow(followed, seen, earlier.time_s, self._shapes, self._settings.use_colour)
         owners = self._assign([followed[i] for i in rows], columns, seen)
         self._recognise(owners, seen)
-        self._learn_shapes(owners, seen)
-        self._search(seen)
+        instances.learn(self._shapes, owners, seen)
+        instances.search(self._shapes, self._tracks, seen)
         self._forget(now_s)
         return report(self._tracks, scene, now_s - earlier.time_s, self._silhouette)
 
@@ -120,12 +117,13 @@ class Tracker:
     def _recognise(self, owners: dict[Track, int], seen: Sightings) -> None:
         """Gives each young track a lost person's id if it surely is theirs, and else a new one."""
         now_s = seen.people.scene.time_s
-        young = [t for t in owners if (not t.id or now_s - t.born_s <= YOUNG_S) and t.support >= PUBLISH_SUPPORT]
+        young = [track for track in owners if not track.id or now_s - track.born_s <= YOUNG_S]
+        young = [t for t in young if t.support >= (PUBLISH_SUPPORT if now_s - t.born_s < PUBLISH_S else 0)]
         lost = [track for track in self._tracks if track.id and track not in owners]
         best = np.full(len(young), -np.inf)
         if young and lost:
             odds = association.returning(lost, young, self._settings.use_colour)
-            self._compare_shapes(lost, young, odds, owners, seen)
+            instances.compare(self._shapes, lost, {track: owners[track] for track in young}, odds, seen)
             odds = association.returning(lost, young, self._settings.use_colour)
             best = odds.max(axis=0)
             for i, j in zip(*np.nonzero(odds > association.SURE), strict=True):
@@ -134,58 +132,6 @@ class Tracker:
         for track, odds_of_known in zip(young, best, strict=True):
             if not track.id and (odds_of_known < -association.DOUBT / 2 or now_s - track.born_s >= HESITATE_S):
                 track.id, self._next_id = self._next_id, self._next_id + 1
-
-    def _compare_shapes(
-        self, lost: list[Track], young: list[Track], odds: Array, owners: dict[Track, int], seen: Sightings
-    ) -> None:
-        for track, own_odds in zip(young, odds.T, strict=True):
-            j = owners[track]
-            rivals = [
-                old
-                for old, chance in zip(lost, own_odds, strict=True)
-                if chance > ASKED_LOG_ODDS and old.shape.is_ready
-            ]
-            asked = max((len(ratios) for ratios in track.resemblance.values()), default=0)
-            if (
-                rivals
-                and asked < MOST_COMPARISONS
-                and seen.uncovered[j] > COMPARED_SHARE
-                and self._shapes.affords(seen.people.boxes[j])
-            ):
-                for old in rivals:
-                    track.resemblance.setdefault(old.id, []).append(
-                        self._shapes.log_ratio(old.shape, seen.people.boxes[j])
-                    )
-
-    def _learn_shapes(self, owners: dict[Track, int], seen: Sightings) -> None:
-        """Three sightings in a row make an instance model, and one a second keeps it fresh."""
-        people, whole = seen.people, seen.is_clear
-        for track, j in sorted(
-            owners.items(),
-            key=lambda pair: (pair[0].shape.is_ready, pair[0].born_s * (not pair[0].shape.is_ready), pair[0].learnt_s),
-        ):
-            ready = track.shape.is_ready
-            due = not ready or people.scene.time_s - track.learnt_s >= RELEARN_S
-            if track.id and whole[j] and due and self._shapes.affords(people.boxes[j], 0.6 if ready else 0.2):
-                self._shapes.learn(track.shape, people.boxes[j])
-                track.learnt_s = people.scene.time_s
-
-    def _search(self, seen: Sightings) -> None:
-        """Instance models look for their people where the detector has just lost them."""
-        scene = seen.people.scene
-        missed = [t for t in self._tracks if 0 < scene.time_s - t.detected_s <= SEARCH_S and t.shape.is_ready]
-        for track in sorted(missed, key=lambda track: -track.seen_s):
-            expected = motion.boxes_of(track.state[None], np.array([track.aspect]))
-            if area(clip(expected, scene.view.size)) < 0.7 * area(expected) or not self._shapes.affords(
-                expected[0], 0.4
-            ):
-                continue
-            box, log_ratio = self._shapes.search(track.shape, expected[0])
-            if log_ratio > FOUND_LOG_RATIO and iou(box[None], seen.people.accepted().boxes).max(initial=0) < 0.7:
-                found = Detections.of(scene, box, [0]).replace(probability=np.ones(1))
-                values, variances = motion.observed(found)
-                track.state = kalman.corrected(track.state[None], values, FOUND_ROUGHNESS * variances)[0]
-                track.seen_s = scene.time_s
 
     def _forget(self, now_s: float) -> None:
         """Somebody who has walked out of the picture is forgotten: whoever walks in there may be anybody."""

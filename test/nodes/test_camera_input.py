@@ -13,6 +13,7 @@ from pedbayes_ros import topics
 from pedbayes_ros.nodes.messages import camera_info_message, header_of, stamp_of
 
 qos = pytest.importorskip("rclpy.qos")
+serialised = pytest.importorskip("rclpy.serialization").serialize_message
 BEST_EFFORT = qos.qos_profile_sensor_data
 LATCHED = qos.QoSProfile(depth=1, durability=qos.DurabilityPolicy.TRANSIENT_LOCAL)
 ERROR = b"\x02"
@@ -40,6 +41,10 @@ def test_bad_frames_are_dropped_and_counted_their_cause_is_named_once_and_the_no
 
         rig.until(lambda cause=cause: rig.says("detector", cause), send)
         assert rig.log.count(cause) == 1
+    rig.until(
+        lambda: rig.says("detector", "cut off or damaged"),
+        lambda: camera.images.publish(serialised(camera.message())[:999]),
+    )
     assert int(rig.value("detector", "rejected")) >= len(causes)
     for encoding in ("yuv422_yuy2", "mono16", "bayer_rggb8"):
         heard.clear()

@@ -152,6 +152,20 @@ def test_the_static_graph_on_a_moving_camera_says_which_launch_file_to_use(rig):
     assert tracked[-1].detections
 
 
+def test_frames_of_another_camera_in_the_same_namespace_are_named(rig):
+    candidates, camera = rig.listen(topics.CANDIDATES), rig.camera()
+    detector = rig.graph(only=["detector", "localiser"]).processes["detector"]
+    rig.until(lambda: candidates, camera.send)
+    detector.terminate()
+    frames, boxes = (rig.node.create_publisher(t.load(), t.name, 10) for t in (topics.FRAME, topics.CANDIDATES))
+
+    def send():
+        frames.publish(camera.message(np.zeros((9, 9, 3), np.uint8), header=candidates[0].header))
+        boxes.publish(candidates[0])
+
+    rig.until(lambda: rig.says("localiser", "a namespace of their own"), send)
+
+
 def test_two_cameras_run_side_by_side(rig):
     cameras = {"front": rig.camera("/front/camera"), "rear": rig.camera("/rear/camera", people=PEOPLE[:1])}
     heard = {name: rig.listen(topics.TRACKED, f"/{name}") for name in cameras}

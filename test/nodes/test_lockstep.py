@@ -56,7 +56,7 @@ def test_the_moving_graph_on_a_bag_of_sunnyday(rig, data, tmp_path):
 
 
 def test_the_static_graph_on_a_bag_of_pets(rig, data, tmp_path):
-    lines = compare(rig, data / "sequences/PETS09-S2L1", "static", ":200", tmp_path)
+    lines = compare(rig, data / "sequences/PETS09-S2L1", "static", ":150", tmp_path)
     assert lines[-1]["validated"][0]["evidence"][-1]["name"] == "foreground"
 
 

@@ -1,6 +1,7 @@
 import pytest
 from rig import Rig  # noqa: F401 (skips without ROS)
 
+from pedbayes_ros import topics
 from pedbayes_ros.errors import REFUSED
 
 services = pytest.importorskip("rcl_interfaces.srv")
@@ -19,6 +20,12 @@ def test_a_bad_parameter_is_refused_at_the_start(rig, tmp_path, node, line, mess
     (tmp_path / "p.yaml").write_text(f"/**/{node}:\n  ros__parameters:\n    {line}\n")
     process = rig.graph(only=[node], pedbayes_params_file=tmp_path / "p.yaml").processes[node]
     assert process.wait(30) == REFUSED and message in rig.log
+
+
+@pytest.mark.skipif(topics.EXTERNAL.load() is not None, reason="vision_msgs is installed")
+def test_the_external_detector_names_the_package_that_it_lacks(rig):
+    assert rig.graph(only=["detector"], detector="external").processes["detector"].wait(30) == REFUSED
+    assert "needs the ROS package" in rig.log
 
 
 def test_parameters_carry_descriptions_and_ranges_and_take_whole_numbers(rig, tmp_path):
