@@ -1,6 +1,7 @@
 """The calibration file that ROS's `camera_calibration` writes."""
 
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -12,9 +13,10 @@ from pedbayes_ros.intake.calibration import CameraInfo
 def read_camera_yaml(path: Path) -> CameraInfo:
     text = read_text(path)
     try:
-        if not isinstance(file := yaml.safe_load(text), dict):
+        if not isinstance(given := yaml.safe_load(text), dict):
             raise ValueError("it is empty, or holds no keys")
-        file = {"distortion_coefficients": {"data": []}, "projection_matrix": {"data": [0] * 12}} | file
+        file: dict[str, Any] = {"distortion_coefficients": {"data": []}, "projection_matrix": {"data": [0] * 12}}
+        file |= given
         k, p, d = (
             tuple(map(float, file[name]["data"]))
             for name in ("camera_matrix", "projection_matrix", "distortion_coefficients")
