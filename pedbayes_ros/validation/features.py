@@ -30,7 +30,7 @@ def frame_features(localised: Detections) -> dict[str, Array]:
     rivals = (strength > strength[:, None]) & (cues["look"] > 0)
     nearer = rows_of(boxes)[:, 1] > rows_of(boxes)[:, 1:]
     return cues | {
-        "height_px": boxes[:, 3],
+        "height_px": boxes[:, 3] / localised.scene.view.scale,  # a shrunk image is sharper than a small one
         "misfit": height_misfit(boxes, localised.scene),
         "agreement": np.diagonal(iou(boxes, Sight.from_cues(cues).boxes)),
         "covered": (intersection(boxes, boxes) * (rivals & nearer)).max(axis=1) / area(boxes),
