@@ -1,11 +1,15 @@
 """A calibrated camera: from pixels to rays."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
 
 from pedbayes_ros.arrays import Array
+
+# OpenCV 5 folded the first into the second. Without `criteria` it stops too early for a wide lens.
+_undistort: Any = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
 
 
 @dataclass(frozen=True)
@@ -28,5 +32,5 @@ class Camera:
                 points = cv2.fisheye.undistortPoints(points, same, distortion)[:, 0]
             else:
                 until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-7)
-                points = cv2.undistortPointsIter(points, same, distortion, same, same, until)[:, 0]
+                points = _undistort(points, same, distortion, R=same, P=same, criteria=until)[:, 0]
         return np.column_stack([points, np.ones(len(points))])

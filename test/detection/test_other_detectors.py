@@ -69,7 +69,7 @@ def test_the_scale_of_an_outside_detectors_score_does_not_matter(shoot):
         scene = shoot({"detector": "external"})
         rows = np.array([[*scene.street.box(PERSON), rescale(0.9)], [500, 300, 50, 120, rescale(0.2)]])
         found.append([scene.show(picture, rows) for picture in pictures][-1].scored.probability)
-    assert found[0][0] > 0.6 and found[0][1] < 0.2 and found[0] == pytest.approx(found[1]) == pytest.approx(found[2])
+    assert found[0][0] > 0.6 and found[0][1] < 0.2 and np.ptp(found, axis=0).max() < 1e-9
 
 
 def test_outside_boxes_that_are_no_boxes_are_left_out_and_too_many_are_refused(shoot):
