@@ -12,12 +12,12 @@ collision_monitor:
     # Circles, since the syntax of polygons differs between releases. Humble ignores min_points, and needs 4 points too.
     stop_for_people:
       type: circle
-      radius: 1.3  # to the near side of a person's ring; keep it above the nearest range in the README
+      radius: 1.5  # to the near side of a person's ring; keep it above the nearest range in the README
       action_type: stop
       min_points: 4
     slow_for_people:
       type: circle
-      radius: 2.8
+      radius: 3.0
       action_type: slowdown
       slowdown_ratio: 0.4
       min_points: 4
