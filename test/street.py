@@ -46,7 +46,7 @@ class Street:
             x, y, w, h = cv2.boundingRect(cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3))))
             self._sprites[who] = np.dstack([frames[number][window], 255 * mask])[y : y + h, x : x + w]
         self._noise = np.random.default_rng(0).integers(-2, 3, (SIZE[1] + 64, SIZE[0], 3)).astype(np.int16)
-        self._shots = 0
+        self.shots = 0
 
     def box(self, person, camera_height_m=1.0, shift=(0, 0)):
         px = FOCAL_PX / person.z
@@ -65,8 +65,8 @@ class Street:
             )
             alpha = layer[..., 3] / np.float32(255)
             image = cv2.blendLinear(np.ascontiguousarray(layer[..., :3]), image, alpha, 1 - alpha)
-        self._shots += 1
-        return cv2.add(image, self._noise[self._shots % 64 :][: SIZE[1]], dtype=cv2.CV_8U)
+        self.shots += 1
+        return cv2.add(image, self._noise[self.shots % 64 :][: SIZE[1]], dtype=cv2.CV_8U)
 
 
 def row_on(detections, box):
@@ -80,6 +80,7 @@ class Shoot:
 
     def __init__(self, street, pipeline, fps=10.0, info=INFO, camera_height_m=1.0):
         self.street, self.pipeline, self.fps, self.info = street, pipeline, fps, info
+        street.shots = 0  # so that no test depends on those before it
         self.camera_height_m, self.time_s = camera_height_m, 1.0
 
     def show(self, image, outside=None):

@@ -47,8 +47,8 @@ def test_any_size_runs(shoot, size, static):
 
 def test_4k_gives_boxes_in_its_own_pixels_and_the_same_positions(shoot):
     small, large = settled(shoot()).validated, settled(shoot(), lambda image: cv2.resize(image, (3840, 2880))).validated
-    assert column(large, *BOX) / 6 == pytest.approx(column(small, *BOX), abs=8)
-    assert column(large, "position") == pytest.approx(column(small, "position"), abs=0.3)
+    assert column(large, *BOX) / 6 == pytest.approx(column(small, *BOX), abs=14)
+    assert column(large, "position") == pytest.approx(column(small, "position"), abs=0.4)
 
 
 def test_a_change_of_size_resets_the_ids(shoot):

@@ -73,7 +73,7 @@ def check_size(width: int, height: int) -> None:
 def eight_bit(pixels: Array) -> Array:
     """The top 8 of the bits in use: cameras put 10, 12 or 14 bits at either end of 16."""
     if pixels.itemsize == 1:
-        return np.ascontiguousarray(pixels)
+        return pixels.ravel().reshape(pixels.shape)  # OpenCV 4.5 wants plain strides even for a single row
     used = int(pixels.max()).bit_length()
     return (pixels >> max(used + used % 2 - 8, 0)).astype(np.uint8)
 
