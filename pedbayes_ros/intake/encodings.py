@@ -46,6 +46,8 @@ def decode_raw(message: Any) -> Array:
     kind = np.dtype(f"{'>' if message.is_bigendian else '<'}u{depth}")
     pixels: Array = np.ndarray((rows, width, channels), kind, message.data, strides=(step, channels * depth, depth))
     pixels = eight_bit(pixels)
+    if conversion == "RGB2BGR" and width == height == 1:  # OpenCV 4.5 fails on this one
+        return pixels[..., ::-1].copy()
     return cv2.cvtColor(pixels, getattr(cv2, f"COLOR_{conversion}")) if conversion else pixels
 
 
@@ -73,7 +75,7 @@ def check_size(width: int, height: int) -> None:
 def eight_bit(pixels: Array) -> Array:
     """The top 8 of the bits in use: cameras put 10, 12 or 14 bits at either end of 16."""
     if pixels.itemsize == 1:
-        return pixels.ravel().reshape(pixels.shape)  # OpenCV 4.5 wants plain strides even for a single row
+        return np.ascontiguousarray(pixels)
     used = int(pixels.max()).bit_length()
     return (pixels >> max(used + used % 2 - 8, 0)).astype(np.uint8)
 
