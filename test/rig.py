@@ -87,6 +87,16 @@ class Rig(ExitStack):
                 each()
             self.spin(period_s)
 
+    def until_answered(self, camera, *topics_heard):
+        """The last frame is sent again now and then: one may be lost while the detector turns from best effort."""
+        turns = itertools.count(1)
+
+        def resend():
+            if next(turns) % 200 == 0:
+                camera.images.publish(camera.last)
+
+        self.until(lambda: all(map(camera.is_answered, topics_heard)), resend, 0.01)
+
     def status(self, node):
         return self._reports.get(node)
 
@@ -123,6 +133,7 @@ class Camera:
         if self.info:
             self.infos.publish(camera_info_message(self.info, message.header))
         self.images.publish(message)
+        self.last = message
 
     def is_answered(self, heard):
         return bool(heard) and stamp_of(heard[-1]) == self.stamp_ns

@@ -66,7 +66,7 @@ def test_compressed_images_are_decoded_and_a_cut_off_one_is_named(rig):
 
 def test_late_and_repeated_frames_are_dropped_and_a_jump_resets(rig):
     heard, camera = started(rig)
-    rig.until(lambda: camera.is_answered(heard))
+    rig.until_answered(camera, heard)
     count, epoch = len(heard), heard[-1].scene.epoch
     for late_ns in (0, 50 * 10**6):
         camera.images.publish(camera.message(header=header_of(stamp_of(heard[-1]) - late_ns, "lens")))
@@ -89,7 +89,7 @@ def test_zero_stamps_and_no_frame_id_work_with_one_warning_each(rig):
 
 def test_a_camera_that_dies_gives_an_error_and_never_a_fresh_nobody(rig):
     heard, camera = started(rig)
-    rig.until(lambda: camera.is_answered(heard))
+    rig.until_answered(camera, heard)
     count = len(heard)
     rig.until(lambda: rig.says("detector", "check the camera and its driver"), patience_s=3)
     assert rig.status("detector").level == ERROR and len(heard) == count
@@ -114,6 +114,8 @@ def test_a_reliable_camera_loses_no_large_frames(rig):
         camera.send,
     )
     rig.spin(1)
+    camera.send()
+    rig.until_answered(camera, heard)
     for _ in range(20):
         camera.send(cv2.resize(rig.street.picture(), (1280, 960)))
         rig.until(lambda: camera.is_answered(heard), period_s=0.01)
@@ -193,5 +195,5 @@ def test_a_detector_that_cannot_keep_up_says_so_and_the_newest_frame_wins(rig):
 
     rig.until(lambda: rig.says("detector", "lower max_megapixels") and len(heard) > 4, send, 1 / 30)
     assert int(rig.value("detector", "dropped")) > 2 * len(heard)
-    rig.until(lambda: camera.is_answered(heard))
+    rig.until_answered(camera, heard)
     assert sees(heard)() and len(heard) < len(sent) / 3

@@ -56,7 +56,7 @@ def test_obstacles_are_rings_around_people_empty_for_nobody_and_withheld_when_bl
             lambda c=cause: rig.says("detector", c) and rig.says("reidentifier", "no obstacles"),
             lambda p=picture: camera.send(p),
         )
-        rig.until(lambda: camera.is_answered(tracked))
+        rig.until_answered(camera, tracked)
         assert tracked[-1].status != tracked[-1].OK and stamp_of(clouds[-1]) < camera.stamp_ns
 
 
@@ -64,7 +64,7 @@ def test_markers_and_the_debug_image_show_the_people(rig):
     markers, pictures, frames = (rig.listen(topic) for topic in (topics.MARKERS, topics.DEBUG_IMAGE, topics.FRAME))
     tracked, camera, _ = running(rig)
     rig.until(lambda: pictures and markers and len(markers[-1].markers) == 9, camera.send)
-    rig.until(lambda: camera.is_answered(pictures) and camera.is_answered(frames))
+    rig.until_answered(camera, pictures, frames)
     assert {marker.ns for marker in markers[-1].markers} == {"", "id", "body", "ellipse", "velocity"}
     changed = (decode(pictures[-1]) != decode(frames[-1])).any(axis=2)
     assert all(changed[round(one.top + one.height / 2), round(one.left)] for one in tracked[-1].detections)
@@ -79,7 +79,7 @@ def test_each_lap_of_a_looping_bag_with_drops_starts_afresh(rig):
             camera.send() if rng.random() < 0.7 else camera.message()
             rig.spin(0.05)
         camera.send()
-        rig.until(lambda: camera.is_answered(tracked))
+        rig.until_answered(camera, tracked)
         laps.append(tracked[-1])
     assert len({lap.scene.epoch for lap in laps}) == 3 and len(set.union(*map(ids, laps))) == 6
 
@@ -96,7 +96,7 @@ def test_velocities_come_from_stamps_alone(rig, sim_time, clock, period_s):
         camera.send()
         if clock:
             ticks.publish(kind(clock=tracked[-1].header.stamp))
-        rig.until(lambda: camera.is_answered(tracked), period_s=0.01)
+        rig.until_answered(camera, tracked)
         rig.spin(period_s)
     assert tracked[-1].detections[0].velocity.x == pytest.approx(1.0, abs=0.15)
 
@@ -124,14 +124,10 @@ def test_output_resumes_after_each_node_is_killed_and_no_id_goes_to_somebody_els
 def test_a_node_whose_input_stops_names_it_and_validated_does_not_wait_for_the_reidentifier(rig):
     validated = rig.listen(topics.VALIDATED)
     _, camera, graph = running(rig)
-
-    def stall():
-        graph.processes["reidentifier"].send_signal(signal.SIGSTOP)
-        validated.clear()
-        rig.until(lambda: len(validated) > 5, camera.send, 0.04)
-        graph.processes["reidentifier"].send_signal(signal.SIGCONT)
-
-    rig.until(lambda: rig.says("reidentifier", "free a core"), stall)
+    graph.processes["reidentifier"].send_signal(signal.SIGSTOP)
+    validated.clear()
+    rig.until(lambda: len(validated) > 20, camera.send)
+    graph.processes["reidentifier"].send_signal(signal.SIGCONT)
     graph.processes["localiser"].terminate()
     rig.until(
         lambda: rig.says("validator", "/pedestrians/localised") and rig.says("validator", "start the node"), camera.send
@@ -152,18 +148,20 @@ def test_the_static_graph_on_a_moving_camera_says_which_launch_file_to_use(rig):
     assert tracked[-1].detections
 
 
-def test_frames_of_another_camera_in_the_same_namespace_are_named(rig):
+def test_a_node_names_input_that_it_mostly_drops_and_frames_of_another_camera(rig):
     candidates, camera = rig.listen(topics.CANDIDATES), rig.camera()
     detector = rig.graph(only=["detector", "localiser"]).processes["detector"]
     rig.until(lambda: candidates, camera.send)
     detector.terminate()
     frames, boxes = (rig.node.create_publisher(t.load(), t.name, 10) for t in (topics.FRAME, topics.CANDIDATES))
 
-    def send():
-        frames.publish(camera.message(np.zeros((9, 9, 3), np.uint8), header=candidates[0].header))
-        boxes.publish(candidates[0])
+    def send(shape):
+        frames.publish(camera.message(np.zeros(shape, np.uint8), header=candidates[0].header))
+        for _ in range(4):
+            boxes.publish(candidates[0])
 
-    rig.until(lambda: rig.says("localiser", "a namespace of their own"), send)
+    rig.until(lambda: rig.says("localiser", "free a core"), lambda: send((480, 640, 3)))
+    rig.until(lambda: rig.says("localiser", "a namespace of their own"), lambda: send((9, 9, 3)))
 
 
 def test_two_cameras_run_side_by_side(rig):

@@ -11,7 +11,7 @@ def test_tracked_people_go_out_as_detection_2d(rig):
     heard, tracked, camera = rig.listen(topics.DETECTIONS_2D), rig.listen(topics.TRACKED), rig.camera()
     rig.graph()
     rig.until(lambda: sees(heard)() and sees(tracked)(), camera.send)
-    rig.until(lambda: camera.is_answered(heard) and camera.is_answered(tracked))
+    rig.until_answered(camera, heard, tracked)
     for theirs, ours in zip(heard[-1].detections, tracked[-1].detections, strict=True):
         assert (theirs.id, theirs.results[0].hypothesis.class_id) == (str(ours.id), "person")
         assert theirs.bbox.center.position.x == pytest.approx(ours.left + ours.width / 2)
