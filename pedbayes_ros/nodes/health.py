@@ -11,6 +11,7 @@ from pedbayes_ros.scene import GroundSource, Scene
 
 PERIOD_S = 0.5
 WINDOW_S = 2.0  # of the rates
+DISCOVERY_S = 5.0  # until then an input may still be missing, which is no slowness
 QUIET_S = 30.0  # a problem that comes back within this time is not logged again
 
 
@@ -92,6 +93,7 @@ class Health:
         if self._latencies_s:
             self._rates["latency_ms"] = f"{1e3 * sum(self._latencies_s) / len(self._latencies_s):.1f}"
             self._rates["worst_latency_ms"] = f"{1e3 * max(self._latencies_s):.1f}"
-        kept_share = recent["processed"] / recent["received"] if recent["received"] > 4 else 1.0
+        is_settled = self._window_start_s - self.started_s > DISCOVERY_S
+        kept_share = recent["processed"] / recent["received"] if recent["received"] > 4 and is_settled else 1.0
         self._kept_shares = [self._kept_shares[1], kept_share]
         self._at_window_start, self._window_start_s, self._latencies_s = self._totals.copy(), now, []
