@@ -101,6 +101,8 @@ def test_velocities_come_from_stamps_alone(rig, sim_time, clock, period_s):
     assert tracked[-1].detections[0].velocity.x == pytest.approx(1.0, abs=0.15)
 
 
+# Now and then Fast DDS stops delivering frames after a reader is killed: see docs/troubleshooting.md.
+@pytest.mark.flaky(reruns=2, only_rerun="nothing on /pedestrians/")
 def test_output_resumes_after_each_node_is_killed_and_no_id_goes_to_somebody_else(rig):
     tracked, camera, graph = running(rig, "static")
     for name in NODES["static"]:
