@@ -7,8 +7,7 @@ from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE, FRAME, ID, XYZ, Labe
 from pedbayes_ros.evaluation.identity import identity_figures
 from pedbayes_ros.evaluation.matching import Matching, match
 from pedbayes_ros.geometry.boxes import rows_of
-
-STANDARD_HEIGHT_PX = 96
+from pedbayes_ros.localisation.gaussian import STANDARD_HEIGHT_PX
 
 
 def evaluate(labels: Labels, result: Array, frames: list[int]) -> dict[str, float]:
