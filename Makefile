@@ -22,6 +22,7 @@ lint: .venv/dev
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache
 
 docs: .venv/built
 	$(ROS) python docs/reference.py > docs/reference.md

@@ -2,7 +2,7 @@
 
 from benchmarks.common import Table
 from benchmarks.held_out import town_of
-from pedbayes_ros.model import BEHIND_HOG, BEHIND_OTHERS
+from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS
 from pedbayes_ros.training.default_recipe import with_edges
 from pedbayes_ros.training.samples import Samples
 from pedbayes_ros.validation.network import DEFAULT_EDGES

@@ -3,10 +3,10 @@
 import numpy as np
 
 from benchmarks.labels import frames_seen
+from pedbayes_ros.core.boxes import clip, iou
 from pedbayes_ros.datasets.sequence import BOX, FRAME, ID
 from pedbayes_ros.datasets.source import read_labels
 from pedbayes_ros.evaluation.matching import MIN_IOU, TINY_PX, to_find
-from pedbayes_ros.geometry.boxes import clip, iou
 from pedbayes_ros.pipeline import Pipeline
 
 PEOPLE, CUT = 40, 0.3

@@ -5,17 +5,17 @@ from pathlib import Path
 
 import cv2
 
+from pedbayes_ros.core.boxes import iou
+from pedbayes_ros.core.model import DEFAULT_MODEL, Model
 from pedbayes_ros.datasets.masked import read_masked_images
 from pedbayes_ros.datasets.source import open_sequence
 from pedbayes_ros.detection.onnx import OnnxDetector
-from pedbayes_ros.geometry.boxes import iou
-from pedbayes_ros.model import DEFAULT_MODEL, Model
 from pedbayes_ros.training.recipes import train_model
 
 
 def learn_look(data, hog_weights):
     """Penn-Fudan leaves some people unlabelled. YOLOX points them out, so that they are not learnt as background."""
-    from pedbayes_ros.training.look_network import train_look
+    from pedbayes_ros.training.look.network import train_look
 
     photos, yolox, unsure = read_masked_images(data / "penn-fudan"), OnnxDetector(data / "models/yolox_nano.onnx"), []
     for photo in photos:

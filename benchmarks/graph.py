@@ -5,9 +5,9 @@ import numpy as np
 from benchmarks.common import Report, parser
 from benchmarks.live import Live, cpu_s, proportional_mb
 from benchmarks.speed import PEER, SEQUENCE, Stopwatch, resident_mb, time_with_peer
-from pedbayes_ros import topics
 from pedbayes_ros.datasets.source import open_sequence
-from pedbayes_ros.nodes.processes import Graph
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.processes import Graph
 
 
 def main():

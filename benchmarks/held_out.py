@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pedbayes_ros
 from benchmarks.common import detections_of, sequences_in
-from pedbayes_ros.model import BEHIND_HOG, BEHIND_OTHERS, Model
+from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS, Model
 from pedbayes_ros.training.default_recipe import train_default
 from pedbayes_ros.training.recording import Recording
 
-LEARNING_CODE = ("intake", "geometry", "detection", "localisation", "validation", "training")
+LEARNING_CODE = ("core", "intake", "scene", "detection", "localisation", "validation", "training")
 
 
 def town_of(name):
@@ -26,7 +26,7 @@ class HeldOut:
         self.sequences = sequences_in(data)
         self.base = Model.load().with_part(BEHIND_HOG, {}).with_part(BEHIND_OTHERS, {})
         package = Path(pedbayes_ros.__file__).parent
-        files = [file for name in LEARNING_CODE for file in sorted((package / name).glob("*.py"))]
+        files = [file for name in LEARNING_CODE for file in sorted((package / name).rglob("*.py"))]
         content = b"".join(file.read_bytes() for file in files) + str(list(self.sequences)).encode()
         content += b"".join(array.tobytes() for _, array in sorted(self.base.arrays.items()))
         self._cache = out / "models" / hashlib.sha256(content).hexdigest()[:12]

@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 
 from benchmarks.precision_recall import Curve, plot, result_rows
+from pedbayes_ros.core.model import Part
+from pedbayes_ros.core.scene import Frame, Scene
+from pedbayes_ros.core.view import View
 from pedbayes_ros.datasets.masked import read_masked_images
 from pedbayes_ros.datasets.sequence import Labels
 from pedbayes_ros.detection.proposers import ExhaustiveHog
-from pedbayes_ros.geometry.view import View
 from pedbayes_ros.ism.general import GeneralModel
-from pedbayes_ros.model import Part
-from pedbayes_ros.scene import Frame, Scene
 from pedbayes_ros.training.ism import train_ism
 
 MIN_HEIGHT_PX = 130  # of the search. Smaller people are mostly unlabelled here; those who have a label still count

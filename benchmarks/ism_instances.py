@@ -7,12 +7,12 @@ from scipy.special import expit
 from benchmarks.labels import frames_seen, visibility
 from benchmarks.peers import fps_of
 from benchmarks.precision_recall import Curve, plot, result_rows
+from pedbayes_ros.core.boxes import iou
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.pyramid import Pyramid
 from pedbayes_ros.datasets.playback import play
 from pedbayes_ros.datasets.sequence import BOX, FRAME, ID, Labels
 from pedbayes_ros.datasets.source import read_labels
-from pedbayes_ros.detection.pyramid import Pyramid
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.boxes import iou
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.ism.features import Region
 from pedbayes_ros.ism.general import GeneralModel

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from pedbayes_ros.datasets.sequence import BOX, ID, VISIBILITY
-from pedbayes_ros.evaluation.matching import rows_by_frame
-from pedbayes_ros.geometry.boxes import rows_of
+from pedbayes_ros.core.boxes import rows_of
+from pedbayes_ros.datasets.sequence import BOX, ID, VISIBILITY, rows_by_frame
 
 GRID = (np.arange(20) + 0.5) / 20
 

@@ -7,9 +7,10 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.serialization import serialize_message
 
-from pedbayes_ros import topics
-from pedbayes_ros.nodes.join import stamp_of_serialised
-from pedbayes_ros.nodes.messages import camera_info_message, header_of, image_message
+from pedbayes_ros.intake.camera_topics import CAMERA_FRAME, CAMERA_IMAGE, camera_info_beside
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.join import stamp_of_serialised
+from pedbayes_ros.ros.messages import camera_info_message, header_of, image_message
 
 
 def cpu_s(pid):
@@ -30,13 +31,11 @@ class Live:
         rclpy.init()
         self._node, self._executor = rclpy.create_node("benchmark"), SingleThreadedExecutor()
         self._executor.add_node(self._node)
-        self._images = self._node.create_publisher(topics.IMAGE.load(), topics.CAMERA_IMAGE, 10)
-        self._infos = self._node.create_publisher(
-            topics.CAMERA_INFO.load(), topics.camera_info_beside(topics.CAMERA_IMAGE), 10
-        )
+        self._images = self._node.create_publisher(topics.IMAGE.load(), CAMERA_IMAGE, 10)
+        self._infos = self._node.create_publisher(topics.CAMERA_INFO.load(), camera_info_beside(CAMERA_IMAGE), 10)
         self.frames = []
         for shot in sequence.shots():
-            header = header_of(shot.stamp_ns, topics.CAMERA_FRAME)
+            header = header_of(shot.stamp_ns, CAMERA_FRAME)
             messages = image_message(shot.read(), header), camera_info_message(shot.info, header)
             self.frames.append(tuple(map(serialize_message, messages)))
         self._sent_s = {}

@@ -8,17 +8,17 @@ from sklearn.mixture import GaussianMixture
 from sklearn.naive_bayes import GaussianNB
 
 from benchmarks.common import Report, Table, parser
+from pedbayes_ros.background.mixture import Background, BackgroundSettings, foreground_shares
+from pedbayes_ros.core.model import BEHIND_HOG, Model
 from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE
 from pedbayes_ros.datasets.source import open_sequence
 from pedbayes_ros.evaluation import figures
 from pedbayes_ros.evaluation.matching import match
 from pedbayes_ros.evaluation.plots import plot_recall
-from pedbayes_ros.model import BEHIND_HOG, Model
 from pedbayes_ros.training.forests import random_forest
 from pedbayes_ros.training.paper_recipe import observation_errors, train_paper, with_paper_edges
 from pedbayes_ros.training.recording import Recording
 from pedbayes_ros.training.samples import Samples, stack
-from pedbayes_ros.validation.background import Background, BackgroundSettings, foreground_shares
 from pedbayes_ros.validation.features import paper_features
 from pedbayes_ros.validation.network import PAPER_EDGES
 from pedbayes_ros.validation.validator import Validator

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.figure import Figure
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.datasets.sequence import CONFIDENCE
 from pedbayes_ros.evaluation.figures import recall_curve
 from pedbayes_ros.evaluation.matching import match

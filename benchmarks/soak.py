@@ -12,9 +12,9 @@ import numpy as np
 from benchmarks.common import Report, parser
 from benchmarks.live import Live
 from benchmarks.speed import resident_mb
-from pedbayes_ros import topics
 from pedbayes_ros.datasets.source import open_sequence
-from pedbayes_ros.nodes.processes import Graph
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.processes import Graph
 
 HZ, DAMAGED_SHARE, LAPS_BETWEEN_KILLS = 14, 0.03, 4
 

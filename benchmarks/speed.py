@@ -10,17 +10,17 @@ import numpy as np
 from benchmarks.common import Report, parser
 from benchmarks.peers import BotSort, fps_of, opencv_hog
 from benchmarks.precision_recall import result_rows
+from pedbayes_ros.core.boxes import around, centres
+from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.scene import Frame, Scene
+from pedbayes_ros.core.view import View
 from pedbayes_ros.datasets.source import open_sequence, read_labels
-from pedbayes_ros.detection import hog
 from pedbayes_ros.detection.onnx import OnnxDetector
 from pedbayes_ros.detection.proposers import MAX_CANDIDATES, ExhaustiveHog
+from pedbayes_ros.detection.upright import hog
 from pedbayes_ros.evaluation.figures import recognition
 from pedbayes_ros.evaluation.matching import match
-from pedbayes_ros.geometry.boxes import around, centres
-from pedbayes_ros.geometry.view import View
-from pedbayes_ros.model import Model
 from pedbayes_ros.pipeline import Pipeline
-from pedbayes_ros.scene import Frame, Scene
 
 SEQUENCE = "sequences/ETH-Sunnyday"
 STAGES = ("admission", "detector", "localiser", "validator", "tracker")

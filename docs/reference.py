@@ -3,7 +3,7 @@
 import importlib
 from pathlib import Path
 
-from pedbayes_ros.nodes.graph import ARGUMENTS, NODES
+from pedbayes_ros.ros.graph import ARGUMENTS, NODES
 
 MESSAGES = Path(__file__).parent.parent / "msg"
 HEAD = """# Reference

@@ -10,9 +10,9 @@ from sensor_msgs.msg import Image
 
 from pedbayes_ros.intake.encodings import decode
 from pedbayes_ros.msg import DetectionArray
-from pedbayes_ros.nodes.messages import stamp_of
-from pedbayes_ros.nodes.processes import Graph
 from pedbayes_ros.output.video import VideoFile
+from pedbayes_ros.ros.messages import stamp_of
+from pedbayes_ros.ros.processes import Graph
 
 FRAMES = "1:250"
 WARM_UP_NS = 3600 * 10**9  # lockstep's warm-up frames are stamped later than this

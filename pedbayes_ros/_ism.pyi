@@ -1,6 +1,6 @@
 """Built from kernel/ism.cpp."""
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
 
 def hessian_laplace(blurs: Array, sigmas: Array, threshold: float, /) -> Array: ...
 def shape_contexts(dx: Array, dy: Array, edges: Array, discs: Array, /) -> Array: ...

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.background.mixture import Background, BackgroundSettings
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.scene import Frame
+from pedbayes_ros.core.settings import refuse_unknown
 from pedbayes_ros.detection.detector import Detector, DetectorSettings
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.mount import MountSettings
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.localisation.localiser import Localiser
-from pedbayes_ros.model import Model
-from pedbayes_ros.scene import Frame
-from pedbayes_ros.settings import refuse_unknown
+from pedbayes_ros.scene.mount import MountSettings
 from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
-from pedbayes_ros.validation.background import Background, BackgroundSettings
 from pedbayes_ros.validation.validator import Validator
 
 SETTINGS = (AdmissionSettings, DetectorSettings, MountSettings, BackgroundSettings, TrackerSettings)

@@ -5,7 +5,7 @@ import cv2
 import pytest
 from street import Shoot, Street
 
-from pedbayes_ros.model import Model
+from pedbayes_ros.core.model import Model
 from pedbayes_ros.pipeline import Pipeline
 
 ROOT = Path(__file__).parent.parent

@@ -19,8 +19,8 @@ from diagnostic_msgs.msg import DiagnosticArray  # noqa: E402
 from rclpy.executors import SingleThreadedExecutor  # noqa: E402
 from sensor_msgs.msg import CameraInfo, Image  # noqa: E402
 
-from pedbayes_ros.nodes.messages import camera_info_message, header_of, stamp_of  # noqa: E402
-from pedbayes_ros.nodes.processes import Graph  # noqa: E402
+from pedbayes_ros.ros.messages import camera_info_message, header_of, stamp_of  # noqa: E402
+from pedbayes_ros.ros.processes import Graph  # noqa: E402
 
 DOMAINS = (10 + (os.getpid() + n) % 90 for n in itertools.count())
 PEDBAYES = [sys.executable, "-c", "from pedbayes_ros.cli.main import main; main()"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pedbayes_ros.geometry.boxes import clip, iou
+from pedbayes_ros.core.boxes import clip, iou
 from pedbayes_ros.intake.calibration import CameraInfo
 
 SIZE, FOCAL_PX = (640, 480), 500.0

@@ -9,10 +9,10 @@ import pytest
 from cameras import ENCODINGS, encoded
 from street import INFO, Person
 
+from pedbayes_ros.core.scene import Status
 from pedbayes_ros.intake.calibration import CameraInfo
 from pedbayes_ros.intake.encodings import decode
 from pedbayes_ros.output.records import records
-from pedbayes_ros.scene import Status
 
 PEOPLE = Person("dark", -1.5, 6), Person("red", 1.0, 5)
 BOX = ("left", "top", "width", "height")

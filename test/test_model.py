@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.model import DEFAULT_MODEL, FORMAT_VERSION, Model
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import DEFAULT_MODEL, FORMAT_VERSION, Model
 
 
 class Trap:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from street import Person
 
-from pedbayes_ros.scene import GroundSource
+from pedbayes_ros.core.scene import GroundSource
 
 
 def walkers(step):

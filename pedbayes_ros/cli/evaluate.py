@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from pedbayes_ros.cli.options import OVERWRITE, PATH, source_options
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.mot import read_rows
 from pedbayes_ros.datasets.sequence import CONFIDENCE, FRAME, ID
 from pedbayes_ros.datasets.source import SourceOptions, open_sequence, read_labels
-from pedbayes_ros.errors import InputError
 from pedbayes_ros.evaluation import figures
 from pedbayes_ros.evaluation.identity import can_score_ids
 from pedbayes_ros.evaluation.matching import match

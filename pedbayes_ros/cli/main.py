@@ -11,7 +11,7 @@ from pedbayes_ros.cli.evaluate import evaluate
 from pedbayes_ros.cli.replay import replay
 from pedbayes_ros.cli.run import run
 from pedbayes_ros.cli.train import train
-from pedbayes_ros.errors import InputError
+from pedbayes_ros.core.errors import InputError
 
 
 @click.group(commands=[run, evaluate, train, bag, replay], context_settings={"help_option_names": ["-h", "--help"]})

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from pedbayes_ros.cli.options import PATH, open_input, positive, source_options
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.source import SourceOptions
-from pedbayes_ros.errors import InputError
 
 
 @click.command()
@@ -19,7 +19,7 @@ def replay(path: Path, rate: float, loop: bool, lockstep: bool, source: SourceOp
     """Publish INPUT on /camera/image_raw and /camera/camera_info, once somebody listens."""
     sequence = open_input(path, source)
     try:
-        from pedbayes_ros.nodes.replayer import replay_sequence
+        from pedbayes_ros.ros.replayer import replay_sequence
     except ImportError as error:
         advice = "source the workspace's install/setup.bash, or .venv/ros.bash after `make setup`"
         raise InputError(f"replay needs ROS 2 and this package's messages ({error}): {advice}") from None

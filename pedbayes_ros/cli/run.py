@@ -8,17 +8,17 @@ from pathlib import Path
 import click
 
 from pedbayes_ros.cli.options import CAMERA, OVERWRITE, PATH, open_input, source_options
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.scene import GroundSource
 from pedbayes_ros.datasets.playback import Outside, play
 from pedbayes_ros.datasets.sequence import Sequence
 from pedbayes_ros.datasets.source import SourceOptions
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.model import Model
 from pedbayes_ros.output.drawing import Painter
 from pedbayes_ros.output.records import mot_row, records
 from pedbayes_ros.output.staging import staged
 from pedbayes_ros.output.video import VideoFile
 from pedbayes_ros.pipeline import Pipeline
-from pedbayes_ros.scene import GroundSource
 
 TABLES = ("scored", "validated", "tracked")
 LINES, VIDEO = "pedestrians.jsonl", "annotated.mp4"

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from pedbayes_ros.cli.options import CAMERA, OVERWRITE, PATH, open_input, source_options
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import Model
 from pedbayes_ros.datasets.masked import mask_layout
 from pedbayes_ros.datasets.source import SourceOptions
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.model import Model
 from pedbayes_ros.output.staging import staged
 
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.sequence import Sequence, Shot
-from pedbayes_ros.errors import InputError
 from pedbayes_ros.intake.calibration import CameraInfo
+from pedbayes_ros.intake.camera_topics import CAMERA_FRAME, CAMERA_IMAGE, camera_info_beside
 from pedbayes_ros.intake.encodings import decode
-from pedbayes_ros.topics import CAMERA_FRAME, CAMERA_IMAGE, camera_info_beside
 
 IMAGE, COMPRESSED, INFO = (f"sensor_msgs/msg/{name}" for name in ("Image", "CompressedImage", "CameraInfo"))
 SUFFIXES = {".bag", ".mcap", ".db3"}

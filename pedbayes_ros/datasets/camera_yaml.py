@@ -5,8 +5,8 @@ from typing import Any
 
 import yaml
 
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.text import read_text
-from pedbayes_ros.errors import InputError
 from pedbayes_ros.intake.calibration import CameraInfo
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from defusedxml import ElementTree
 
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.sequence import Labels
-from pedbayes_ros.errors import InputError
 
 FPS = 25.0
 SIZE = (384, 288)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.ethz import frame_number
 from pedbayes_ros.datasets.sequence import Shot, stamp_of
-from pedbayes_ros.errors import InputError
 from pedbayes_ros.intake.encodings import decode_compressed
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".ppm", ".pgm", ".tif", ".tiff", ".webp"}

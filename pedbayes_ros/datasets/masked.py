@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.image_folder import image_files, read_image
-from pedbayes_ros.errors import InputError
 
 LAYOUTS = (("images", "masks"), ("PNGImages", "PedMasks"))
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.sequence import BOX, FRAME, Labels
 from pedbayes_ros.datasets.text import read_text
-from pedbayes_ros.errors import InputError
 
 FORM = "frame, id, left, top, width, height and up to 4 more"
 

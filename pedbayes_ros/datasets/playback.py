@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.scene import Frame
 from pedbayes_ros.datasets.mot import read_rows
-from pedbayes_ros.datasets.sequence import Sequence, Shot
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.evaluation.matching import rows_by_frame
+from pedbayes_ros.datasets.sequence import Sequence, Shot, rows_by_frame
 from pedbayes_ros.intake.admission import Admission
-from pedbayes_ros.scene import Frame
 
 
 def with_progress(sequence: Sequence, task: str) -> Iterator[Shot]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.intake.calibration import CameraInfo
 
 FRAME, ID, CONFIDENCE, CLASS, VISIBILITY = 0, 1, 6, 7, 8
@@ -64,3 +64,9 @@ class Sequence:
 def stamp_of(number: int, fps: float) -> int:
     """A stamp for a frame that has only a number. It starts at one second, since zero means "no stamp" in ROS."""
     return round((1 + number / fps) * 1e9)
+
+
+def rows_by_frame(rows: Array) -> dict[int, Array]:
+    order = np.argsort(rows[:, FRAME], kind="stable")
+    frames, starts = np.unique(rows[order, FRAME].astype(int), return_index=True)
+    return dict(zip(frames.tolist(), np.split(order, starts[1:]), strict=False))

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets import bag, caviar, ethz, mot, video
 from pedbayes_ros.datasets.camera_yaml import read_camera_yaml
 from pedbayes_ros.datasets.image_folder import SUFFIXES, folder_shots, image_files, numbered
 from pedbayes_ros.datasets.sequence import Labels, Sequence, Shot
-from pedbayes_ros.errors import InputError
 
 ASSUMED_FPS = 15.0
 

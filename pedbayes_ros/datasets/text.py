@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pedbayes_ros.errors import InputError
+from pedbayes_ros.core.errors import InputError
 
 
 def read_text(path: Path) -> str:

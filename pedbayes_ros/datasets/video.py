@@ -5,9 +5,9 @@ from pathlib import Path
 
 import cv2
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.sequence import Shot, stamp_of
-from pedbayes_ros.errors import InputError
 from pedbayes_ros.intake.encodings import check_size
 
 SUFFIXES = {".avi", ".mp4", ".mpg", ".mpeg", ".mov", ".mkv", ".webm", ".m4v", ".wmv"}

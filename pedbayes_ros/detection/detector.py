@@ -6,20 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import area, clip, cut_by_border
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.scene import Frame, Scene, Status
+from pedbayes_ros.core.settings import Settings, setting
 from pedbayes_ros.detection import proposers
-from pedbayes_ros.detection.look import Look, Sight
 from pedbayes_ros.detection.score_meaning import ScoreMeaning
-from pedbayes_ros.detection.second_look import SecondLook
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.geometry.boxes import area, clip, cut_by_border
-from pedbayes_ros.geometry.ego_motion import EgoMotion
-from pedbayes_ros.geometry.ground import GroundLearner
-from pedbayes_ros.geometry.mount import MountSettings
-from pedbayes_ros.model import Model
-from pedbayes_ros.scene import Frame, Scene, Status
-from pedbayes_ros.settings import Settings, setting
+from pedbayes_ros.detection.upright.look import Look, Sight
+from pedbayes_ros.detection.upright.second_look import SecondLook
+from pedbayes_ros.scene.ego_motion import EgoMotion
+from pedbayes_ros.scene.ground import GroundLearner
+from pedbayes_ros.scene.mount import MountSettings
 
 MAX_OUTSIDE_DETECTIONS = 10_000
 TEACHING_LOGIT = 2.5

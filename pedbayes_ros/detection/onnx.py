@@ -5,10 +5,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detection.hog import suppress
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.geometry.boxes import around
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import around, suppress
+from pedbayes_ros.core.errors import InputError
 
 MIN_SCORE = 0.05
 SUPPRESS_IOU = 0.55

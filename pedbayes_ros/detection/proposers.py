@@ -3,15 +3,15 @@
 import cv2
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detection import hog
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import area, clip, iou
+from pedbayes_ros.core.model import Part
+from pedbayes_ros.core.scene import Frame
 from pedbayes_ros.detection.onnx import OnnxDetector
-from pedbayes_ros.detection.search_plan import SearchPlan
-from pedbayes_ros.geometry.boxes import area, clip, iou
-from pedbayes_ros.geometry.ground import height_misfit
+from pedbayes_ros.detection.upright import hog
+from pedbayes_ros.detection.upright.search_plan import SearchPlan
 from pedbayes_ros.ism.general import GeneralModel
-from pedbayes_ros.model import Part
-from pedbayes_ros.scene import Frame
+from pedbayes_ros.scene.ground import height_misfit
 
 MAX_CANDIDATES = 300
 

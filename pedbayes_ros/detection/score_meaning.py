@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
 
 MEMORY = 3000
 NEIGHBOURS = 0.06  # of the memory, on each side

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import rows_of
 from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE, FRAME, ID, XYZ, Labels
 from pedbayes_ros.evaluation.identity import identity_figures
 from pedbayes_ros.evaluation.matching import Matching, match
-from pedbayes_ros.geometry.boxes import rows_of
 from pedbayes_ros.localisation.gaussian import STANDARD_HEIGHT_PX
 
 

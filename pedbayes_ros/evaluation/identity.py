@@ -7,11 +7,11 @@ import io
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.datasets.sequence import BOX, CLASS, FRAME, ID, Labels
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.evaluation.matching import MIN_IOU, rows_by_frame
-from pedbayes_ros.geometry.boxes import iou
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import iou
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.datasets.sequence import BOX, CLASS, FRAME, ID, Labels, rows_by_frame
+from pedbayes_ros.evaluation.matching import MIN_IOU
 
 LOOKALIKES = (2, 7, 8, 12)  # MOT16's classes that are neither right nor wrong to report
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE, FRAME, HEIGHT, VISIBILITY, Labels
-from pedbayes_ros.geometry.boxes import iou
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import iou
+from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE, FRAME, HEIGHT, VISIBILITY, Labels, rows_by_frame
 
 MIN_HEIGHT_PX = 48
 TINY_PX = 0.8 * MIN_HEIGHT_PX
@@ -34,12 +34,6 @@ def to_find(labels: Labels) -> Array:
     """The labelled people who are at least 48 px tall and, where the labels say, half visible."""
     wanted = labels.is_person & (labels.rows[:, HEIGHT] >= MIN_HEIGHT_PX)
     return wanted & (labels.rows[:, VISIBILITY] >= 0.5) if labels.has_classes else wanted
-
-
-def rows_by_frame(rows: Array) -> dict[int, Array]:
-    order = np.argsort(rows[:, FRAME], kind="stable")
-    frames, starts = np.unique(rows[order, FRAME].astype(int), return_index=True)
-    return dict(zip(frames.tolist(), np.split(order, starts[1:]), strict=False))
 
 
 def match(labels: Labels, result: Array, frames: Iterable[int], wanted: Array | None = None) -> Matching:

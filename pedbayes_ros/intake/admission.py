@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.geometry.camera import Camera
-from pedbayes_ros.geometry.view import View
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.camera import Camera
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.scene import Frame, Scene, Status
+from pedbayes_ros.core.settings import Settings, setting
+from pedbayes_ros.core.view import View
 from pedbayes_ros.intake.calibration import CameraInfo
-from pedbayes_ros.scene import Frame, Scene, Status
-from pedbayes_ros.settings import Settings, setting
 
 JUMP_FORWARD_S, JUMP_BACK_S, FROZEN_S = 5.0, 0.5, 2.0
 MAX_SIDE_PX = 4096

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.geometry.camera import Camera
+from pedbayes_ros.core.camera import Camera
+from pedbayes_ros.core.errors import InputError
 
 COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
 CALIBRATE = "calibrate the camera with the camera_calibration package"

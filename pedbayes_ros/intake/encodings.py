@@ -6,8 +6,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.errors import InputError
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.errors import InputError
 
 MAX_IMAGE_PIXELS = 50_000_000
 

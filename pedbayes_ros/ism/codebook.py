@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedbayes_ros import _ism
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.ism.features import Features
 
 MIN_SIMILARITY = 0.45

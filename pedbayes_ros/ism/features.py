@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from pedbayes_ros import _ism
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detection.pyramid import Pyramid
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.pyramid import Pyramid
 
 BODY_PX = 100  # people are scaled to this height, in training and around a box
 REGION_SIZE = (64, 120)

@@ -3,14 +3,14 @@
 import cv2
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.geometry.boxes import around
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import around
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import Part
 from pedbayes_ros.ism import features
 from pedbayes_ros.ism.codebook import Codebook, Matches
 from pedbayes_ros.ism.occurrences import Hypothesis, Occurrences
 from pedbayes_ros.ism.segmentation import PATCH_PX, Segmentation, segment, verify
-from pedbayes_ros.model import Part
 
 HEIGHT_STEP = 1.2
 CELL = 0.04  # of the voting grid, as a share of the height

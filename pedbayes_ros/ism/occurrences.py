@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pedbayes_ros import _ism
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.ism.codebook import Matches
 
 KERNEL = (0.045, 0.07, 0.25, np.inf)  # radii in x, y and height, as shares of the height, and in grey levels

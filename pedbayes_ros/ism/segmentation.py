@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedbayes_ros import _ism
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.ism.codebook import Matches
 from pedbayes_ros.ism.features import RADIUS_SIGMAS
 from pedbayes_ros.ism.occurrences import Hypothesis

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.geometry.boxes import centres, clip, iou
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import centres, clip, iou
+from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.localisation.flow import flow_to
-from pedbayes_ros.scene import Scene
 
 # Points on the head and trunk, as shares of the box: legs swing, and the corners are background.
 BODY_POINTS = np.array([(0.5, 0.1), (0.35, 0.24), (0.65, 0.24), (0.5, 0.36), (0.35, 0.48), (0.65, 0.48), (0.5, 0.6)])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
 
 STANDARD_HEIGHT_PX = 96  # errors are learnt for a person of this height
 NOT_OBSERVED = 1e12  # as a variance

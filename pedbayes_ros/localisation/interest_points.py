@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.localisation.flow import flow_to
 
 EXPANSION, SEARCH_SHARE = 1 / 3, 0.25

@@ -3,15 +3,15 @@
 import cv2
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detection.look import Sight
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.boxes import around, centres, cut_by_border, rows_of, with_rows
+from pedbayes_ros.background.mixture import foreground_shares
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import around, centres, cut_by_border, rows_of, with_rows
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.model import Model, Part
+from pedbayes_ros.detection.upright.look import Sight
 from pedbayes_ros.localisation.chains import Links, link
 from pedbayes_ros.localisation.gaussian import Gaussian, fuse, observation
 from pedbayes_ros.localisation.interest_points import interest_point_rows
-from pedbayes_ros.model import Model, Part
-from pedbayes_ros.validation.background import foreground_shares
 
 # How far a carried row strays, as a share of the height: in any step, and in the square root of a second.
 STEP_DRIFT, DRIFT = 0.004, 0.04

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from std_msgs.msg import Header
 
-from pedbayes_ros import topics
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.nodes.base import spin
-from pedbayes_ros.nodes.health import Problem
-from pedbayes_ros.nodes.messages import image_message
-from pedbayes_ros.nodes.stage import StageNode, frame_of
-from pedbayes_ros.scene import Frame
-from pedbayes_ros.validation.background import Background, BackgroundSettings
+from pedbayes_ros.background.mixture import Background, BackgroundSettings
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.scene import Frame
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.base import spin
+from pedbayes_ros.ros.health import Problem
+from pedbayes_ros.ros.messages import image_message
+from pedbayes_ros.ros.stage import StageNode, frame_of
 
 UNSETTLED_S = 3.0
 

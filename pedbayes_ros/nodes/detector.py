@@ -2,21 +2,21 @@
 
 import time
 
-from pedbayes_ros import topics
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.scene import GroundSource, Scene
 from pedbayes_ros.detection.detector import Detector, DetectorSettings
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.geometry.mount import MountSettings
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.intake.encodings import decode
-from pedbayes_ros.model import Model
-from pedbayes_ros.nodes.base import DEPTH, BaseNode, spin, unique_start
-from pedbayes_ros.nodes.camera import STALE_S, Arrival, CameraInput
-from pedbayes_ros.nodes.external import ExternalInput
-from pedbayes_ros.nodes.health import Problem
-from pedbayes_ros.nodes.join import stamp_of_serialised
-from pedbayes_ros.nodes.messages import header_of, image_message, stamp_of, to_message
-from pedbayes_ros.nodes.node_settings import CameraSettings, ModelSettings
-from pedbayes_ros.scene import GroundSource, Scene
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.base import DEPTH, BaseNode, spin, unique_start
+from pedbayes_ros.ros.camera import STALE_S, Arrival, CameraInput
+from pedbayes_ros.ros.external import ExternalInput
+from pedbayes_ros.ros.health import Problem
+from pedbayes_ros.ros.join import stamp_of_serialised
+from pedbayes_ros.ros.messages import header_of, image_message, stamp_of, to_message
+from pedbayes_ros.ros.node_settings import CameraSettings, ModelSettings
+from pedbayes_ros.scene.mount import MountSettings
 
 PACE_S = 0.25  # the longest wait for the last frame's `validated`
 REMEMBER_DROP_S = 3.0

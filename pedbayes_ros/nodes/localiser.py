@@ -4,15 +4,15 @@ from typing import Any
 
 from std_msgs.msg import Header
 
-from pedbayes_ros import topics
-from pedbayes_ros.detections import Detections
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.model import Model
 from pedbayes_ros.intake.encodings import decode
 from pedbayes_ros.localisation.localiser import Localiser
-from pedbayes_ros.model import Model
-from pedbayes_ros.nodes.base import spin, unique_start
-from pedbayes_ros.nodes.messages import to_message
-from pedbayes_ros.nodes.node_settings import ForegroundSettings, ModelSettings
-from pedbayes_ros.nodes.stage import StageNode, frame_of
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.base import spin, unique_start
+from pedbayes_ros.ros.messages import to_message
+from pedbayes_ros.ros.node_settings import ForegroundSettings, ModelSettings
+from pedbayes_ros.ros.stage import StageNode, frame_of
 
 
 class LocaliserNode(StageNode):

@@ -4,18 +4,17 @@ from typing import Any
 
 from std_msgs.msg import Header
 
-from pedbayes_ros import topics
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.model import Model
-from pedbayes_ros.nodes import standard_messages
-from pedbayes_ros.nodes.base import spin, unique_start
-from pedbayes_ros.nodes.health import Problem
-from pedbayes_ros.nodes.markers import marker_array
-from pedbayes_ros.nodes.messages import image_message, to_message
-from pedbayes_ros.nodes.node_settings import ModelSettings
-from pedbayes_ros.nodes.stage import StageNode, frame_of
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.scene import Status
 from pedbayes_ros.output.drawing import Painter
-from pedbayes_ros.scene import Status
+from pedbayes_ros.ros import standard_messages, topics
+from pedbayes_ros.ros.base import spin, unique_start
+from pedbayes_ros.ros.health import Problem
+from pedbayes_ros.ros.markers import marker_array
+from pedbayes_ros.ros.messages import image_message, to_message
+from pedbayes_ros.ros.node_settings import ModelSettings
+from pedbayes_ros.ros.stage import StageNode, frame_of
 from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
 
 

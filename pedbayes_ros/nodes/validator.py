@@ -4,13 +4,13 @@ from typing import Any
 
 from std_msgs.msg import Header
 
-from pedbayes_ros import topics
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.model import Model
-from pedbayes_ros.nodes.base import spin
-from pedbayes_ros.nodes.messages import to_message
-from pedbayes_ros.nodes.node_settings import ModelSettings
-from pedbayes_ros.nodes.stage import StageNode
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.model import Model
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.base import spin
+from pedbayes_ros.ros.messages import to_message
+from pedbayes_ros.ros.node_settings import ModelSettings
+from pedbayes_ros.ros.stage import StageNode
 from pedbayes_ros.validation.validator import Validator
 
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.boxes import feet
-from pedbayes_ros.scene import Status
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import feet
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.scene import Status
 
 TRAIL_S = 2.0
 FONT = cv2.FONT_HERSHEY_SIMPLEX

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detections import Detections
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.detections import Detections
 
 RING_RADIUS_M, RING_POINTS = 0.3, 24
 RING_HEIGHT_M = 0.3  # in the middle of the 0.05 to 0.5 m that Nav2's collision monitor counts by default

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pedbayes_ros.detections import Detections
+from pedbayes_ros.core.detections import Detections
 
 
 def records(detections: Detections) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pedbayes_ros.errors import InputError
+from pedbayes_ros.core.errors import InputError
 
 
 @contextmanager

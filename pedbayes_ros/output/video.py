@@ -4,8 +4,8 @@ from pathlib import Path
 
 import cv2
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.errors import InputError
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.errors import InputError
 
 STILL_FPS = 15.0
 

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.tracking import colour, motion
-from pedbayes_ros.tracking.shapes import Shapes
+from pedbayes_ros.appearance import colour
+from pedbayes_ros.appearance.shapes import Shapes
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.tracking import motion
 from pedbayes_ros.tracking.sightings import Sightings
 from pedbayes_ros.tracking.track import Track
 

@@ -5,11 +5,11 @@
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.boxes import area, clip, iou
+from pedbayes_ros.appearance.shapes import Shapes
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import area, clip, iou
+from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.tracking import kalman, motion
-from pedbayes_ros.tracking.shapes import Shapes
 from pedbayes_ros.tracking.sightings import Sightings
 from pedbayes_ros.tracking.track import Track
 

@@ -5,7 +5,7 @@ A state has the shape (people, axes, 5). Axes are independent, so each needs onl
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
 
 VALUE, RATE, VARIANCE, COVARIANCE, RATE_VARIANCE = range(5)
 TAIL_DEGREES = 6.0  # of the Student distribution that judges a measurement: boxes jump more often than a Gaussian says

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.boxes import around, centres
-from pedbayes_ros.scene import Scene
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import around, centres
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.tracking import kalman
 from pedbayes_ros.tracking.kalman import RATE, RATE_VARIANCE, VALUE, VARIANCE
 

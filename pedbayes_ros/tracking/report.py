@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.boxes import area, clip, cut_by_border
-from pedbayes_ros.geometry.position import locate
-from pedbayes_ros.scene import Scene
+from pedbayes_ros.appearance.visibility import in_view
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import area, clip, cut_by_border
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.scene.position import locate
 from pedbayes_ros.tracking import motion
 from pedbayes_ros.tracking.kalman import VARIANCE
 from pedbayes_ros.tracking.track import Track
 from pedbayes_ros.tracking.velocity import with_velocities
-from pedbayes_ros.tracking.visibility import in_view
 
 # How long a missed person is predicted: in the open, and behind somebody, where the miss is explained.
 PREDICT_S, PREDICT_HIDDEN_S = 0.4, 1.0

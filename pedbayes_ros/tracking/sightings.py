@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detection.pyramid import Pyramid
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.tracking import colour, motion
-from pedbayes_ros.tracking.visibility import in_view
+from pedbayes_ros.appearance import colour
+from pedbayes_ros.appearance.visibility import in_view
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.pyramid import Pyramid
+from pedbayes_ros.tracking import motion
 
 WEAKEST = 0.1  # the probability of a candidate that may still continue a track
 CLEAR_SHARE = 0.85

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.appearance.colour import Clothes
+from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.ism.instance import InstanceModel
-from pedbayes_ros.tracking.colour import Clothes
 
 ASPECT_MEMORY_S = 0.15
 

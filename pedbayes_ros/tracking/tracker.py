@@ -6,20 +6,20 @@ import cv2
 import numpy as np
 from scipy.special import logit
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detection.pyramid import Pyramid
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.boxes import cut_by_border
+from pedbayes_ros.appearance.colour import Clothes
+from pedbayes_ros.appearance.shapes import Shapes
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import cut_by_border
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.pyramid import Pyramid
+from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.core.settings import Settings, setting
 from pedbayes_ros.ism.general import GeneralModel
 from pedbayes_ros.ism.instance import THINNING
-from pedbayes_ros.model import Model
-from pedbayes_ros.scene import Scene
-from pedbayes_ros.settings import Settings, setting
 from pedbayes_ros.tracking import association, instances, kalman, motion
-from pedbayes_ros.tracking.colour import Clothes
 from pedbayes_ros.tracking.kalman import RATE
 from pedbayes_ros.tracking.report import report
-from pedbayes_ros.tracking.shapes import Shapes
 from pedbayes_ros.tracking.sightings import Sightings
 from pedbayes_ros.tracking.track import Track
 

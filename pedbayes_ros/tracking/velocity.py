@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.body import BODY_SPREAD
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.scene.body import BODY_SPREAD
 from pedbayes_ros.tracking import kalman
 from pedbayes_ros.tracking.kalman import RATE, RATE_VARIANCE
 from pedbayes_ros.tracking.track import Track

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.optimize import nnls
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import centres, cut_by_border
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import Model
 from pedbayes_ros.datasets.sequence import BOX
-from pedbayes_ros.detection.look import Sight
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.errors import InputError
+from pedbayes_ros.detection.upright.look import Sight
 from pedbayes_ros.evaluation.figures import row_errors
-from pedbayes_ros.geometry.boxes import centres, cut_by_border
-from pedbayes_ros.model import Model
 from pedbayes_ros.training.forests import boost, prior_log_odds
 from pedbayes_ros.training.recording import Recording
 from pedbayes_ros.training.samples import LEAST_OF_EACH_KIND, Samples, error_model, stack

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeRegressor
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.validation.network import Edge
 
 ROUNDS, LEARNING_RATE, DEPTH = 20, 0.3, 2

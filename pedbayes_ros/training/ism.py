@@ -6,17 +6,17 @@ import cv2
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import Part
+from pedbayes_ros.core.pyramid import Pyramid
 from pedbayes_ros.datasets.masked import MaskedImage
-from pedbayes_ros.detection.pyramid import Pyramid
-from pedbayes_ros.errors import InputError
 from pedbayes_ros.ism import features
 from pedbayes_ros.ism.codebook import Codebook
 from pedbayes_ros.ism.features import Features, Region
 from pedbayes_ros.ism.general import FORMS, GeneralModel
 from pedbayes_ros.ism.occurrences import places
 from pedbayes_ros.ism.segmentation import PATCH_PX
-from pedbayes_ros.model import Part
 
 CLUSTERED_FEATURES = 12_000
 DIMENSIONS = 40

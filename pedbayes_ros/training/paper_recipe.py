@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import rows_of
+from pedbayes_ros.core.model import BEHIND_HOG, Model
 from pedbayes_ros.datasets.sequence import BOX
-from pedbayes_ros.geometry.boxes import rows_of
 from pedbayes_ros.localisation.gaussian import STANDARD_HEIGHT_PX
 from pedbayes_ros.localisation.interest_points import interest_point_rows
-from pedbayes_ros.model import BEHIND_HOG, Model
 from pedbayes_ros.training.forests import posterior_arrays, prior_log_odds, random_forest
 from pedbayes_ros.training.recording import Recording
 from pedbayes_ros.training.samples import Samples, error_model

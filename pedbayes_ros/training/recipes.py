@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from pedbayes_ros import __version__
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS, Model
 from pedbayes_ros.datasets.masked import read_masked_images
 from pedbayes_ros.datasets.sequence import Sequence
 from pedbayes_ros.datasets.source import read_labels
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.model import BEHIND_HOG, BEHIND_OTHERS, Model
 from pedbayes_ros.training.default_recipe import train_default
 from pedbayes_ros.training.ism import train_ism
 from pedbayes_ros.training.paper_recipe import train_paper

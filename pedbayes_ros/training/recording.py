@@ -7,19 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.background.mixture import Background, BackgroundSettings
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.scene import Frame
 from pedbayes_ros.datasets.playback import Outside, play
 from pedbayes_ros.datasets.sequence import Labels, Sequence
 from pedbayes_ros.datasets.source import read_labels
 from pedbayes_ros.detection.detector import Detector, DetectorSettings
-from pedbayes_ros.detections import Detections
 from pedbayes_ros.evaluation.matching import Matching, match
-from pedbayes_ros.geometry.mount import MountSettings
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.localisation.localiser import Localiser
-from pedbayes_ros.model import Model
-from pedbayes_ros.scene import Frame
-from pedbayes_ros.validation.background import Background, BackgroundSettings
+from pedbayes_ros.scene.mount import MountSettings
 
 STILL_PX = 0.15  # of background motion a frame
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import Model
 from pedbayes_ros.datasets.sequence import HEIGHT
-from pedbayes_ros.errors import InputError
 from pedbayes_ros.evaluation.figures import central_gaussian
 from pedbayes_ros.evaluation.matching import TINY_PX
-from pedbayes_ros.model import Model
 from pedbayes_ros.training.recording import Recording
 from pedbayes_ros.validation.validator import Validator
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detection.look import Sight
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.boxes import area, intersection, iou, rows_of
-from pedbayes_ros.geometry.ground import height_misfit
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import area, intersection, iou, rows_of
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.detection.upright.look import Sight
+from pedbayes_ros.scene.ground import height_misfit
 
 MEMORY_S = 0.4
 MAX_AGE_S = 2.0

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.model import Part
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import Part
 
 
 class Forest:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.model import Model
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.model import Model
 from pedbayes_ros.validation.forest import Forest
 
 

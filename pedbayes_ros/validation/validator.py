@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import expit
 
-from pedbayes_ros.arrays import Array
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.position import locate
-from pedbayes_ros.model import Model
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.model import Model
+from pedbayes_ros.scene.position import locate
 from pedbayes_ros.validation.features import History, frame_features, paper_features
 from pedbayes_ros.validation.network import Network
 

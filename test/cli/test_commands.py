@@ -15,7 +15,7 @@ import pytest
 import yaml
 from street import K, Person
 
-from pedbayes_ros.model import Model
+from pedbayes_ros.core.model import Model
 
 COMMAND = [sys.executable, "-c", "from pedbayes_ros.cli.main import main; main()"]
 FRAMES = 30

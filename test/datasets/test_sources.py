@@ -4,10 +4,10 @@ import pytest
 import yaml
 from street import INFO
 
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.bag import write_bag
 from pedbayes_ros.datasets.sequence import Shot
 from pedbayes_ros.datasets.source import SourceOptions, open_sequence, read_labels
-from pedbayes_ros.errors import InputError
 
 
 def grey(level):

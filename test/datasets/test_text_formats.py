@@ -3,11 +3,11 @@ import contextlib
 import numpy as np
 import pytest
 
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.camera_yaml import read_camera_yaml
 from pedbayes_ros.datasets.caviar import read_cvml
 from pedbayes_ros.datasets.ethz import read_idl
 from pedbayes_ros.datasets.mot import read_rows, read_seqinfo
-from pedbayes_ros.errors import InputError
 
 MOT = "1,-1,10.5,20,30,80,0.9,-1,-1,-1\n2,-1,11.5,21,30,80,0.8,-1,-1,-1\n"
 IDL = """"left/image_00000001_0.png": (40, 100, 10, 20):0.5, (1, 2, 3, 4);

@@ -4,7 +4,7 @@ import pytest
 from street import Person
 
 from pedbayes_ros import _conv, _hog
-from pedbayes_ros.detection import hog
+from pedbayes_ros.detection.upright import hog
 
 WIDTHS = pytest.mark.parametrize("lanes", [4, 8, 16])
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from street import Person
 
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.detection.onnx import OnnxDetector
-from pedbayes_ros.errors import InputError
 
 PERSON = Person("dark", -1, 5)
 CELLS = 40 * 40 + 20 * 20 + 10 * 10  # of a network of 320x320

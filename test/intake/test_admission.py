@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from pedbayes_ros.core.scene import Status
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings, OutOfOrder
-from pedbayes_ros.scene import Status
 
 RNG = np.random.default_rng(0)
 

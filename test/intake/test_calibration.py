@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from street import INFO, SIZE, K
 
-from pedbayes_ros.errors import InputError
+from pedbayes_ros.core.errors import InputError
 
 P = (400.0, 0, 309.5, 0, 0, 400.0, 249.5, 0, 0, 0, 1, 0)
 BARREL = (-0.28, 0.07, 0.001, -0.001, 0.0)

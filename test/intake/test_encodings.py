@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from cameras import ENCODINGS, encoded
 
-from pedbayes_ros.errors import InputError
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.intake.encodings import decode
 
 PICTURE = cv2.resize(np.random.default_rng(0).integers(30, 225, (3, 4, 3), np.uint8), (640, 48))

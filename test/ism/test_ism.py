@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from street import WHERE, Person
 
-from pedbayes_ros.detection.pyramid import Pyramid
-from pedbayes_ros.geometry.boxes import iou
+from pedbayes_ros.core.boxes import iou
+from pedbayes_ros.core.pyramid import Pyramid
 from pedbayes_ros.ism import features
 from pedbayes_ros.ism.codebook import Matches
 from pedbayes_ros.ism.general import FORMS, GeneralModel

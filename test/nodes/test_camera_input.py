@@ -9,8 +9,8 @@ import pytest
 from rig import sees
 from street import INFO
 
-from pedbayes_ros import topics
-from pedbayes_ros.nodes.messages import camera_info_message, header_of, stamp_of
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.messages import camera_info_message, header_of, stamp_of
 
 qos = pytest.importorskip("rclpy.qos")
 serialised = pytest.importorskip("rclpy.serialization").serialize_message

@@ -9,10 +9,10 @@ import pytest
 from rig import PEOPLE, sees
 from street import Person
 
-from pedbayes_ros import topics
 from pedbayes_ros.intake.encodings import decode
-from pedbayes_ros.nodes.graph import NODES
-from pedbayes_ros.nodes.messages import stamp_of
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.graph import NODES
+from pedbayes_ros.ros.messages import stamp_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from rig import PEOPLE, sees
 
-from pedbayes_ros import topics
+from pedbayes_ros.ros import topics
 
 pytest.importorskip("launch_ros", reason="needs ROS's launch_ros")
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="needs the ros2 command")

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from rig import PEDBAYES
 
-from pedbayes_ros import topics
-from pedbayes_ros.nodes.messages import stamp_of
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.messages import stamp_of
 
 NUMBERS = (
     "left",

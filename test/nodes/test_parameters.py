@@ -1,8 +1,8 @@
 import pytest
 from rig import Rig  # noqa: F401 (skips without ROS)
 
-from pedbayes_ros import topics
-from pedbayes_ros.errors import REFUSED
+from pedbayes_ros.core.errors import REFUSED
+from pedbayes_ros.ros import topics
 
 services = pytest.importorskip("rcl_interfaces.srv")
 

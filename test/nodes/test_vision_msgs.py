@@ -1,7 +1,7 @@
 import pytest
 from rig import PEOPLE, sees
 
-from pedbayes_ros import topics
+from pedbayes_ros.ros import topics
 
 vision = pytest.importorskip("vision_msgs.msg", reason="needs ROS's vision_msgs")
 pytest.importorskip("message_filters", reason="needs ROS's message_filters")

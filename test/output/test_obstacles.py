@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import yaml
 
-from pedbayes_ros.detections import Detections
-from pedbayes_ros.geometry.view import View
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.scene import Ground, GroundSource, Scene
+from pedbayes_ros.core.view import View
 from pedbayes_ros.output.obstacles import RING_HEIGHT_M, RING_POINTS, ellipses, rings
-from pedbayes_ros.scene import Ground, GroundSource, Scene
 
 CONFIG = Path(__file__).parents[2] / "config"
 

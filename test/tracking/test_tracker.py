@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from street import Person
 
-from pedbayes_ros.detections import Detections
+from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.tracking import tracker
 
 

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from pedbayes_ros.errors import InputError
-from pedbayes_ros.model import BEHIND_HOG, Model, Part
+from pedbayes_ros.background.mixture import foreground_shares
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import BEHIND_HOG, Model, Part
 from pedbayes_ros.training.forests import boost, posterior_arrays, random_forest
 from pedbayes_ros.training.paper_recipe import with_paper_edges
 from pedbayes_ros.training.samples import Samples
-from pedbayes_ros.validation.background import foreground_shares
 from pedbayes_ros.validation.forest import Forest
 from pedbayes_ros.validation.network import Edge, Network
 

@@ -1,0 +1,66 @@
+"""What people wear: colour histograms of stripes of the ISM's silhouette, without what nearer people cover."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import centres
+from pedbayes_ros.core.pyramid import Pyramid
+
+STRIPES, LIGHT_BINS, HUE_BINS = 4, 8, 5
+DARK_OFFSET = 60  # added before taking logs, so that noise in the dark has no hue
+HUE_RANGE = 0.2
+EVEN_LOG_DISTANCE = -1.5  # at which one person and two are equally likely
+SLOPES = (7.0, 4.5)  # of the log ratio, beyond that distance and within it
+LOG_RATIO_BOUNDS = (-8.0, 7.0)
+MEMORY_S = 2.0
+
+_LOGS = np.log(np.arange(256, dtype=np.float32) / DARK_OFFSET + 1)
+# From logs of blue, green and red to lightness and two opponent hues, in bins.
+_TO_BINS = np.array([[1 / 3, 0, -1], [1 / 3, -1, 0.5], [1 / 3, 1, 0.5]], np.float32)
+_TO_BINS *= np.array([(LIGHT_BINS - 1) / _LOGS[-1], *[(HUE_BINS - 1) / 2 / HUE_RANGE] * 2], np.float32)
+
+
+def histograms(picture: Pyramid, boxes: Array, weights: Array) -> Array:
+    """(N, STRIPES, bins). A stripe sums to its part of `weights` (N, rows, columns), which spans the box's height."""
+    count, rows, columns = weights.shape
+    crops = np.empty((count, rows, columns, 3), np.uint8)
+    for i, ((x, y), height) in enumerate(zip(centres(boxes).tolist(), boxes[:, 3].tolist(), strict=True)):
+        crops[i] = picture.crop(x, y, rows / height, (columns, rows))
+    shape = count, STRIPES, rows * columns // STRIPES
+    light, *hues = (_LOGS[crops].reshape(-1, 3) @ _TO_BINS).T.reshape(3, *shape)
+    red, yellow = (_shared(hue + (HUE_BINS - 1) / 2, HUE_BINS) for hue in hues)
+    hue = (red[:, None] * yellow).reshape(HUE_BINS**2, *shape)
+    found = (_shared(light, LIGHT_BINS) * weights.reshape(shape)).transpose(1, 2, 0, 3) @ hue.transpose(1, 2, 3, 0)
+    return found.reshape(count, STRIPES, LIGHT_BINS * HUE_BINS**2)
+
+
+def _shared(values: Array, bins: int) -> Array:
+    """Each value's share in each bin; the bins come first."""
+    return np.maximum(1 - np.abs(np.subtract.outer(np.arange(bins, dtype=np.float32), values.clip(0, bins - 1))), 0)
+
+
+def log_ratios(a: Array, b: Array) -> Array:
+    """One person against two, for each of `a` and each of `b`. It counts only as far as both are in view."""
+    a_mass, b_mass = a.sum(axis=2), b.sum(axis=2)
+    overlap = np.einsum("isb,jsb->ijs", np.sqrt(a), np.sqrt(b)) / np.sqrt(a_mass[:, None] * b_mass + 1e-12)
+    common = np.minimum(a_mass[:, None], b_mass)
+    distance = 1 - (overlap * common).sum(axis=2) / (common.sum(axis=2) + 1e-9)
+    nearness = EVEN_LOG_DISTANCE - np.log(np.maximum(distance, 1e-3))
+    return (nearness * np.where(nearness < 0, *SLOPES)).clip(*LOG_RATIO_BOUNDS) * common.sum(axis=2)
+
+
+@dataclass(eq=False)
+class Clothes:
+    """A fading mean of one person's unoccluded sightings. Until there is one, their latest sighting stands in."""
+
+    mean: Array
+    sightings: int = 0
+
+    def learn(self, histogram: Array, is_clear: bool, elapsed_s: float) -> None:
+        self.sightings += is_clear
+        if not self.sightings:
+            self.mean = histogram
+        elif is_clear:
+            self.mean = self.mean + max(1 / self.sightings, min(elapsed_s / MEMORY_S, 0.2)) * (histogram - self.mean)

@@ -1,0 +1,1 @@
+"""What moves before a static camera."""

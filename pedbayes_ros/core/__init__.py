@@ -1,0 +1,1 @@
+"""What every stage shares: types, geometry, settings, errors and the model file."""

@@ -1,0 +1,79 @@
+"""What the stages hand to each other: one frame's detections, a column an attribute."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.scene import Scene
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    """Pixels are the upright frame's, and metres are in its optical axes; `scene.view` leads back to the camera's."""
+
+    scene: Scene
+    boxes: Array  # (N, 4) left, top, width, height
+    score: Array  # the detector's own
+    row_sigma_px: Array  # (N, 2) head, feet
+    truncated: Array  # whether the border cuts the person
+    chain: Array  # a number that lasts while flow links the candidate from frame to frame; 0 for none
+    probability: Array
+    position: Array  # (N, 3), NaN for none
+    position_covariance: Array  # (N, 3, 3)
+    id: Array  # 0 for none
+    seconds_since_seen: Array
+    velocity: Array  # (N, 3), NaN for none
+    velocity_covariance: Array  # (N, 3, 3)
+    cues: dict[str, Array]  # what one stage measured for a later one; always finite
+    evidence: dict[str, Array]  # each edge's log likelihood ratio
+
+    @classmethod
+    def of(cls, scene: Scene, boxes: Any = (), score: Any = ()) -> "Detections":
+        """Boxes with their scores, of which nothing else is known yet."""
+        boxes = np.array(boxes, float).reshape(-1, 4)
+        n = len(boxes)
+        return cls(
+            scene=scene,
+            boxes=boxes,
+            score=np.array(score, float).reshape(n),
+            row_sigma_px=np.zeros((n, 2)),
+            truncated=np.zeros(n, bool),
+            chain=np.zeros(n, np.int64),
+            probability=np.zeros(n),
+            position=np.full((n, 3), np.nan),
+            position_covariance=np.zeros((n, 3, 3)),
+            id=np.zeros(n, np.uint64),
+            seconds_since_seen=np.zeros(n),
+            velocity=np.full((n, 3), np.nan),
+            velocity_covariance=np.zeros((n, 3, 3)),
+            cues={},
+            evidence={},
+        )
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def __getitem__(self, rows: Array | slice) -> "Detections":
+        """The rows that a mask, a slice or an array of indices picks."""
+        return self.replace(
+            **{name: column[rows] for name, column in vars(self).items() if isinstance(column, np.ndarray)},
+            cues={name: column[rows] for name, column in self.cues.items()},
+            evidence={name: column[rows] for name, column in self.evidence.items()},
+        )
+
+    def replace(self, **columns: Any) -> "Detections":
+        return dataclasses.replace(self, **columns)
+
+    def with_cues(self, **cues: Array) -> "Detections":
+        return self.replace(cues=self.cues | cues)
+
+    @property
+    def is_accepted(self) -> Array:
+        """The MAP decision (Klinger et al., Eq. 2)."""
+        return self.probability > 0.5
+
+    def accepted(self) -> "Detections":
+        return self[self.is_accepted]

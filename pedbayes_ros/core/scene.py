@@ -1,0 +1,91 @@
+"""A frame, and what is known about it as a whole."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.camera import Camera
+from pedbayes_ros.core.view import View
+
+
+class Status(IntEnum):
+    OK = 0
+    NO_CALIBRATION = 1
+    BLIND = 2
+
+
+class GroundSource(IntEnum):
+    UNKNOWN = 0  # nobody has been seen yet, and no mount is given
+    PEOPLE = 1  # its scale is that of a typical body
+    MOUNT = 2  # its scale is that of the given camera height
+    PEOPLE_AGAINST_MOUNT = 3  # the people contradict the given mount, which is ignored
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """The ground in the upright frame's optical axes: its points p satisfy `plane @ p == 1`.
+
+    So `plane` is the downward normal over the camera's height, and `plane @ (x, y, 1)` is a foot's inverse depth.
+    """
+
+    plane: Array = field(default_factory=lambda: np.array([0, 1.0, 0]))
+    covariance: Array = field(default_factory=lambda: np.eye(3))
+    source: GroundSource = GroundSource.UNKNOWN
+
+    @property
+    def camera_height_m(self) -> float:
+        return 1 / max(float(np.linalg.norm(self.plane)), 1e-6)
+
+    @property
+    def down(self) -> Array:
+        """The way that people stand. While the plane is vague, this leans towards the picture's own down."""
+        leaning = self.plane + np.array([0, 2 * np.sqrt(self.covariance.trace()), 0])
+        return leaning / np.linalg.norm(leaning) if leaning[1] > 0 else np.array([0, 1.0, 0])
+
+    def inverse_depths(self, rays: Array) -> tuple[Array, Array]:
+        """Where each ray meets the ground, and the variance of that."""
+        return rays @ self.plane, ((rays @ self.covariance) * rays).sum(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What later stages need to know of a frame. It rides with the detections, so that each message stands alone."""
+
+    view: View
+    stamp_ns: int = 0  # the header's stamp
+    time_s: float = 0.0  # since the epoch's first frame; the only clock that the method reads
+    epoch: int = 0  # changes whenever all state must be forgotten
+    status: Status = Status.NO_CALIBRATION
+    camera: Camera | None = None  # of the camera's own image
+    detector: str = ""
+    ground: Ground = field(default_factory=Ground)
+    # The background's motion about the frame's centre, summed over the epoch: x and y in pixels, log zoom, radians.
+    motion: Array = field(default_factory=lambda: np.zeros(4))
+
+    @property
+    def focal_px(self) -> float:
+        """In frame pixels. Without calibration it is a guess, on which nothing metric is built."""
+        return self.camera.fy * self.view.scale if self.camera else float(max(self.view.size))
+
+    def rays(self, points: Array) -> Array:
+        """Undistorted rays (x, y, 1) through frame pixels (N, 2), in the upright frame's axes."""
+        if self.camera:
+            return self.camera.rays(self.view.points_to_source(points)) @ self.view.axes.T
+        return np.column_stack([(points - np.divide(self.view.size, 2)) / self.focal_px, np.ones(len(points))])
+
+    def follow_camera(self, points: Array, earlier_motion: Array) -> Array:
+        """Where background `points` (N, 2) are now, that were seen when `motion` was `earlier_motion`."""
+        dx, dy, log_zoom, angle = self.motion - earlier_motion
+        turn = np.exp(log_zoom) * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        centre = np.array(self.view.size) / 2
+        return (points - centre) @ turn.T + centre + (dx, dy)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """An admitted picture: 8-bit BGR, upright, and no larger than the working size."""
+
+    image: Array
+    scene: Scene

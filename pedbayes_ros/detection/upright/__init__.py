@@ -1,0 +1,1 @@
+"""Upright people: HOG proposes, and the second look judges."""

@@ -1,0 +1,63 @@
+"""Where to scan in this frame: the rows where the ground allows a person or one is known, and in turn all rows."""
+
+import numpy as np
+
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import around, feet
+from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.detection.upright import hog
+from pedbayes_ros.scene.body import Bodies
+
+LEVEL_STEP = 1.16
+OVERHANG_PX = 56  # of a window's 128: the body may then be 42% beyond the top or bottom border
+BAND_SIGMAS = 2.0
+BAND_BODY_SPREAD = 0.07
+SWEEP_S = 0.9
+
+
+class SearchPlan:
+    def __init__(self, min_height_px: float) -> None:
+        self._min_height_px = min_height_px
+        self.reset()
+
+    def reset(self) -> None:
+        self._last_s: float | None = None
+        self._swept = 0.0  # in rounds of all levels
+        self._frames = 0
+
+    def update(self, scene: Scene, known: Array) -> list[hog.Level]:
+        """Neighbouring levels take turns, as a person shows on both, and those already found are carried."""
+        levels = hog.levels(scene.view.size, self._min_height_px, LEVEL_STEP, OVERHANG_PX)
+        last_s, self._last_s = self._last_s, scene.time_s
+        if last_s is None or not levels:
+            return levels
+        self._frames += 1
+        before, self._swept = self._swept, self._swept + (scene.time_s - last_s) / SWEEP_S
+        phases = np.arange(len(levels)) * 0.382  # the golden section keeps the costly levels apart
+        due = np.floor(before + phases) != np.floor(self._swept + phases)
+        heights_px = np.array([level.body_height_px for level in levels])
+        first, last = _possible_feet(heights_px, scene)
+        fits, soles = np.abs(np.log(heights_px[:, None] / known[:, 3])) < np.log(LEVEL_STEP), feet(known)[:, 1]
+        first = np.minimum(first, np.where(fits, soles, np.inf).min(axis=1, initial=np.inf))
+        last = np.maximum(last, np.where(fits, soles, -np.inf).max(axis=1, initial=-np.inf))
+        return [
+            level if due[i] else level.with_feet_between(first[i], last[i])
+            for i, level in enumerate(levels)
+            if due[i] or (i + self._frames) % 2
+        ]
+
+
+def _possible_feet(heights_px: Array, scene: Scene) -> tuple[Array, Array]:
+    """The first and last row on which a person of each height can stand, somewhere across the picture."""
+    width, height = scene.view.size
+    rows = np.linspace(0, 1.5 * height, 61)
+    soles = np.column_stack([np.repeat([0.1 * width, 0.9 * width], len(rows)), np.tile(rows, 2)])
+    probe_px = height / 4
+    bodies = Bodies.of(around(soles - (0, probe_px / 2), np.full_like(soles, probe_px)), scene)
+    expected, doubt = scene.ground.inverse_depths(bodies.foot_rays)
+    margin = BAND_SIGMAS * np.sqrt(doubt + (BAND_BODY_SPREAD * expected) ** 2)
+    to_px = probe_px / bodies.inverse_depths
+    shortest = ((expected - margin) * to_px).reshape(2, -1).min(axis=0)
+    tallest = ((expected + margin) * to_px).reshape(2, -1).max(axis=0)
+    fits = (heights_px[:, None] * LEVEL_STEP**0.5 >= shortest) & (heights_px[:, None] / LEVEL_STEP**0.5 <= tallest)
+    return np.where(fits, rows, 1e6).min(axis=1), np.where(fits, rows, -1e6).max(axis=1)

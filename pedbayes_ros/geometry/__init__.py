@@ -1,1 +1,0 @@
-"""Camera, ground and metric position."""

@@ -1,0 +1,1 @@
+"""What the nodes share: conversions, joins, inputs, diagnostics and launching."""

@@ -1,0 +1,115 @@
+"""The detector's end of the camera: keeps the newest image and the last calibration, and says why none come."""
+
+import time
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.serialization import deserialize_message
+
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.intake.admission import JUMP_FORWARD_S
+from pedbayes_ros.intake.calibration import CameraInfo
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.base import BaseNode
+from pedbayes_ros.ros.health import Problem
+from pedbayes_ros.ros.join import stamp_of_serialised
+from pedbayes_ros.ros.node_settings import CameraSettings
+from pedbayes_ros.ros.subscription import FollowingSubscription
+
+PATIENCE_S, STALE_S = 3.0, 1.5  # before the first image, and after it
+IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
+LARGE_IMAGES = (
+    "its publisher is best effort, which loses large images: make it reliable, or use config/fastdds_large_images.xml"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Arrival:
+    raw: bytes
+    monotonic_s: float
+    clock_ns: int
+    outside: Array | None = None  # an external detector's rows
+
+
+class CameraInput:
+    DEPTH = 2  # the newest wins, and the one before it tells the camera's period even when most are lost
+
+    def __init__(self, node: BaseNode, settings: CameraSettings) -> None:
+        self._node = node
+        topic = topics.IMAGE if settings.image_transport == "raw" else topics.COMPRESSED_IMAGE
+        self._kind, self._info_kind = topic.load(), topics.CAMERA_INFO.load()
+        self._images = FollowingSubscription(node, topic, self._on_image, self.DEPTH)
+        self._infos = FollowingSubscription(node, topics.CAMERA_INFO, self._on_info, 1, latched=True)
+        self.info_topic = self._infos.name
+        self._raw_info: bytes | None = None
+        self._since_check = {"images": 0, "infos": 0}
+        self._losing = False
+        self._last_stamp_ns = 0
+        self._gaps_ns: deque[int] = deque(maxlen=12)
+        self.newest: Arrival | None = None
+
+    def _on_image(self, raw: bytes) -> None:
+        self._node.callbacks += 1
+        self._node.health.received(self._missed_before(stamp_of_serialised(raw)))
+        self._since_check["images"] += 1
+        self.offer(Arrival(raw, time.monotonic(), self._node.get_clock().now().nanoseconds or time.time_ns()))
+
+    def _missed_before(self, stamp_ns: int) -> int:
+        """How many frames the gap in stamps stands for. The middleware drops them without a word."""
+        gap_ns, self._last_stamp_ns = stamp_ns - self._last_stamp_ns, stamp_ns
+        if not 0 < gap_ns < JUMP_FORWARD_S * 1e9:
+            return 0
+        self._gaps_ns.append(gap_ns)
+        return max(int(gap_ns / sorted(self._gaps_ns)[len(self._gaps_ns) // 3] - 0.75), 0)
+
+    def offer(self, arrival: Arrival) -> None:
+        self.newest = arrival
+
+    def _on_info(self, raw: bytes) -> None:
+        self._node.callbacks += 1
+        self._since_check["infos"] += 1
+        self._raw_info = raw
+
+    def message(self, arrival: Arrival) -> Any:
+        try:
+            return deserialize_message(arrival.raw, self._kind)
+        except RuntimeError:
+            raise InputError("a message is cut off or damaged: check the bag or the bridge that sends it") from None
+
+    @property
+    def info(self) -> CameraInfo | None:
+        return CameraInfo.from_message(deserialize_message(self._raw_info, self._info_kind)) if self._raw_info else None
+
+    def check(self) -> list[Problem]:
+        self._images.follow()
+        self._infos.follow()
+        name, last_s = self._images.name, self._node.health.last_input_s
+        silence_s = time.monotonic() - (last_s or self._node.health.started_s)
+        if last_s and silence_s > STALE_S:
+            return [Problem("dead", f"no image on {name} for {silence_s:.0f} s: check the camera and its driver", True)]
+        if not last_s and silence_s > PATIENCE_S:
+            return [Problem("absent", f"no image has come on {name}: {self._why_none()}")]
+        if self._since_check["infos"] >= 40:  # a driver sends one with each image, which may come in twice
+            self._losing = (
+                not self._images.is_reliable and self._since_check["images"] < self._since_check["infos"] / 2.5
+            )
+            self._since_check = {"images": 0, "infos": 0}
+        return [Problem("losing", f"images on {name} are being lost: {LARGE_IMAGES}")] * self._losing
+
+    def _why_none(self) -> str:
+        found = [
+            name
+            for name, kinds in self._node.get_topic_names_and_types()
+            if IMAGE_TYPES & set(kinds) and "/pedestrians/" not in name and self._node.count_publishers(name)
+        ]
+        if self._images.name in found:
+            return "it has a publisher, which is silent or of another type" + f"; {LARGE_IMAGES}" * (
+                not self._images.is_reliable
+            )
+        if f"{self._images.name}/compressed" in found:
+            return f"only {self._images.name}/compressed is published, so pass image_transport:=compressed"
+        if found:
+            return f"set image:= to one of those that are published: {', '.join(found)}"
+        return "no image topic is published, so start the camera or the bag, and check ROS_DOMAIN_ID"

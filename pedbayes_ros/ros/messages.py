@@ -1,0 +1,113 @@
+"""The one place where NumPy values become message fields, and back. A NumPy scalar in a field aborts the process."""
+
+import array
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from sensor_msgs.msg import CameraInfo as CameraInfoMessage
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.camera import Camera
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.scene import Ground, GroundSource, Scene, Status
+from pedbayes_ros.core.view import View
+from pedbayes_ros.intake.calibration import CameraInfo
+from pedbayes_ros.msg import Detection, DetectionArray, Evidence
+from pedbayes_ros.output.records import records
+
+_SCALARS = ("left", "top", "width", "height", "head_sigma_px", "feet_sigma_px", "truncated", "score", "probability")
+_SCALARS_OF_TRACKS = ("id", "seconds_since_seen")
+
+
+def header_of(stamp_ns: int, frame_id: str) -> Header:
+    seconds, nanoseconds = divmod(stamp_ns, 10**9)
+    return Header(stamp=Time(sec=seconds, nanosec=nanoseconds), frame_id=frame_id)
+
+
+def stamp_of(message: Any) -> int:
+    return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
+
+
+def image_message(image: Array, header: Header) -> Image:
+    height, width = image.shape[:2]
+    encoding, channels = ("bgr8", 3) if image.ndim == 3 else ("mono8", 1)
+    message = Image(header=header, height=height, width=width, encoding=encoding, step=width * channels)
+    message.data = array.array("B", image.tobytes())  # anything else is checked a byte at a time
+    return message
+
+
+def camera_info_message(info: CameraInfo, header: Header) -> CameraInfoMessage:
+    message = CameraInfoMessage(header=header, width=info.width, height=info.height, r=np.eye(3).ravel())
+    message.k, message.p, message.d = (list(map(float, matrix)) for matrix in (info.k, info.p, info.d))
+    message.distortion_model, (message.binning_x, message.binning_y) = info.distortion_model, info.binning
+    message.roi.x_offset, message.roi.y_offset, message.roi.width, message.roi.height = info.roi
+    return message
+
+
+def to_message(detections: Detections, header: Header) -> DetectionArray:
+    message = DetectionArray(header=header, status=int(detections.scene.status))
+    _fill_scene(message.scene, detections.scene)
+    message.scene.cue_names = list(detections.cues)
+    cues = np.array(list(detections.cues.values()), float).reshape(len(detections.cues), len(detections)).T
+    for record, box, chain, own_cues in zip(
+        records(detections), detections.boxes, detections.chain.tolist(), cues, strict=True
+    ):
+        one = Detection(**{name: record[name] for name in _SCALARS + _SCALARS_OF_TRACKS}, frame_box=box, chain=chain)
+        one.cues, one.evidence = array.array("d", own_cues), [Evidence(**edge) for edge in record["evidence"]]
+        for name in ("position", "velocity"):
+            if record[f"has_{name}"]:
+                vector = getattr(one, name)
+                vector.x, vector.y, vector.z = record[name]
+                setattr(one, f"has_{name}", True)
+                setattr(one, f"{name}_covariance", np.array(record[f"{name}_covariance"]))
+        message.detections.append(one)
+    return message
+
+
+def from_message(message: DetectionArray) -> Detections:
+    """What the next stage needs. Evidence, ids and velocities are for users, and no stage reads them."""
+    scene, rows = _read_scene(message), message.detections
+    found = Detections.of(scene, [row.frame_box for row in rows], [row.score for row in rows])
+    axes = scene.view.axes
+    for i, row in enumerate(rows):
+        found.row_sigma_px[i] = row.head_sigma_px * scene.view.scale, row.feet_sigma_px * scene.view.scale
+        found.truncated[i], found.chain[i], found.probability[i] = row.truncated, row.chain, row.probability
+        if row.has_position:
+            found.position[i] = axes @ (row.position.x, row.position.y, row.position.z)
+            found.position_covariance[i] = axes @ row.position_covariance.reshape(3, 3) @ axes.T
+    cues = np.array([row.cues for row in rows], float).reshape(len(rows), len(message.scene.cue_names))
+    return found.with_cues(**dict(zip(message.scene.cue_names, cues.T, strict=True)))
+
+
+def _fill_scene(message: Any, scene: Scene) -> None:
+    message.epoch, message.time_s, message.detector = scene.epoch, float(scene.time_s), scene.detector
+    message.source_width, message.source_height = scene.view.source_size
+    message.scale, message.rotation_deg = float(scene.view.scale), scene.view.rotation_deg
+    if camera := scene.camera:
+        message.calibrated, message.fx_fy_cx_cy = True, np.array([camera.fx, camera.fy, camera.cx, camera.cy], float)
+        message.distortion_model, message.distortion = camera.distortion_model, array.array("d", camera.distortion)
+    message.ground_source, message.ground_plane = int(scene.ground.source), scene.ground.plane
+    message.ground_covariance, message.motion = scene.ground.covariance.ravel(), scene.motion
+
+
+def _read_scene(whole: DetectionArray) -> Scene:
+    message = whole.scene
+    fx, fy, cx, cy = message.fx_fy_cx_cy.tolist()
+    return Scene(
+        view=View((message.source_width, message.source_height), message.scale, message.rotation_deg),
+        stamp_ns=stamp_of(whole),
+        time_s=message.time_s,
+        epoch=message.epoch,
+        status=Status(whole.status),
+        camera=Camera(fx, fy, cx, cy, message.distortion_model, tuple(message.distortion))
+        if message.calibrated
+        else None,
+        detector=message.detector,
+        ground=Ground(
+            message.ground_plane, message.ground_covariance.reshape(3, 3), GroundSource(message.ground_source)
+        ),
+        motion=message.motion,
+    )

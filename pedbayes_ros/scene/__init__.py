@@ -1,0 +1,1 @@
+"""The camera's motion, its mount, and the ground."""
