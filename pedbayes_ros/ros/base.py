@@ -20,7 +20,7 @@ from pedbayes_ros.ros.topics import Topic
 
 DEPTH = 10  # reliable and volatile, as by default: best effort loses most large frames
 IDLE_S = 0.1
-MOST_CALLBACKS = 50  # between two pieces of work
+MOST_SPINS = 100  # between two pieces of work
 
 
 class BaseNode(Node):
@@ -64,16 +64,26 @@ def spin(kind: Callable[[], BaseNode]) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     while not stop:
-        for turn in range(MOST_CALLBACKS):
-            before = node.callbacks
-            executor.spin_once(timeout_sec=0 if turn else IDLE_S)
-            if node.callbacks == before:
-                break
+        _drain(executor, node)
         node.work()
         if node.health.is_due:
             node.health.report(node.check())
     node.destroy_node()
     rclpy.try_shutdown()
+
+
+def _drain(executor: SingleThreadedExecutor, node: BaseNode) -> None:
+    """Waits for a message, and takes all that are there.
+
+    After each round of callbacks rclpy gives one empty spin, though more messages wait. Only a second means none.
+    """
+    empty_spins = 0
+    for turn in range(MOST_SPINS):
+        before = node.callbacks
+        executor.spin_once(timeout_sec=0 if turn else IDLE_S)
+        empty_spins = empty_spins + 1 if node.callbacks == before else 0
+        if empty_spins == 2:
+            return
 
 
 def unique_start() -> int:

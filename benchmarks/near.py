@@ -1,0 +1,116 @@
+"""The people whom a robot meets: stills of near, cut, seated and lying people, and of empty rooms.
+
+No part of the default model has learnt from them. Each still is an epoch of half a second, with sensor noise.
+"""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.common import Report, parser
+from pedbayes_ros.core.boxes import area, intersection, iou
+from pedbayes_ros.core.model_file import load_model
+from pedbayes_ros.datasets.image_folder import image_files, read_image
+from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE, FRAME
+from pedbayes_ros.detection.onnx import OnnxDetector
+from pedbayes_ros.detection.proposer import MAX_CANDIDATES
+from pedbayes_ros.pipeline import Pipeline
+
+MIN_IOU = 0.4  # sets differ on whether a chair belongs to its user
+ON_SOMEBODY_SHARE = 0.6
+FRAMES_A_STILL, PERIOD_NS = 5, 10**8
+KITCHEN_PERIOD_NS = 10**9 // 30
+
+
+def validated_boxes(pipeline, image, stamp_ns):
+    """What the validator says; the tracker is not needed for that."""
+    frame = pipeline.admission.update(image, stamp_ns, None)
+    scored = pipeline.validator.update(pipeline.localiser.update(frame, pipeline.detector.update(frame)))
+    return scored.scene.view.boxes_in_source(scored.accepted().boxes)
+
+
+def shown_to(pipeline, frames=FRAMES_A_STILL):
+    """A function from a still to the boxes of its last frame."""
+    random = np.random.default_rng(0)
+
+    def detect(still):
+        pipeline.admission.reset()
+        for number in range(1, frames + 1):
+            noisy = cv2.add(still, random.integers(-3, 4, still.shape, np.int16), dtype=cv2.CV_8U)
+            boxes = validated_boxes(pipeline, noisy, number * PERIOD_NS)
+        return boxes
+
+    return detect
+
+
+def hits_among(wanted, found):
+    """Each box may find one person, the best overlap first."""
+    overlaps, hits = iou(wanted, found), 0
+    while overlaps.max(initial=0) >= MIN_IOU:
+        person, box = np.unravel_index(overlaps.argmax(), overlaps.shape)
+        overlaps[person] = overlaps[:, box] = 0
+        hits += 1
+    return hits
+
+
+def false_alarms_among(everybody, found):
+    """Boxes on nobody, and those beyond one for each labelled person."""
+    is_inside = intersection(found, everybody) > ON_SOMEBODY_SHARE * area(found)[:, None]
+    on_somebody = (is_inside | (iou(found, everybody) >= MIN_IOU)).any(axis=1).sum()
+    return len(found) - min(on_somebody, len(everybody))
+
+
+def figures_of(group, detect):
+    """Recall in percent, which is NaN where nobody is, and false alarms a still."""
+    rows = [line.split(",") for line in (group / "labels.txt").read_text().split()]
+    labels = np.array([row[:7] for row in rows], float).reshape(-1, 7)
+    stills, hits, false_alarms = image_files(group), 0, 0
+    for number, path in enumerate(stills, 1):
+        people, found = labels[labels[:, FRAME] == number], detect(read_image(path))
+        hits += hits_among(people[people[:, CONFIDENCE] == 1, BOX], found)
+        false_alarms += false_alarms_among(people[:, BOX], found)
+    wanted = labels[:, CONFIDENCE].sum()
+    return 100 * hits / wanted if wanted else np.nan, false_alarms / len(stills)
+
+
+def near_box_share(folder):
+    """The percentage of a video's frames that hold a box of half the picture's height."""
+    pipeline, alarms = Pipeline(load_model()), []
+    for number, path in enumerate(sorted(folder.glob("*.jpg")), 1):
+        image = read_image(path)
+        boxes = validated_boxes(pipeline, image, number * KITCHEN_PERIOD_NS)
+        alarms.append((boxes[:, 3] >= len(image) / 2).any())
+    return len(alarms), 100 * np.mean(alarms)
+
+
+def detectors(data):
+    model, network = load_model(), data / "models/yolox_nano.onnx"
+    yolox = OnnxDetector(network)
+
+    def yolox_alone(still):
+        boxes, scores = yolox.detect(still, MAX_CANDIDATES)
+        return boxes[scores > 0.5]
+
+    behind_yolox = Pipeline(model, {"detector": "onnx", "detector_model": network})
+    return {"default": shown_to(Pipeline(model)), "behind-yolox": shown_to(behind_yolox), "yolox": yolox_alone}
+
+
+def main():
+    options = parser(__doc__)
+    options.add_argument("--detectors", nargs="*", default=["default", "behind-yolox", "yolox"])
+    options.add_argument("--kitchen", type=Path, help="a folder with the frames of a video of an empty room")
+    arguments = options.parse_args()
+    report, known = Report(arguments.out / "near.md"), detectors(arguments.data)
+    groups = sorted(path for path in (arguments.data / "near").iterdir() if path.is_dir())
+    for name in arguments.detectors:
+        table = np.array([figures_of(group, known[name]) for group in groups]).T
+        recalls, false_alarms = np.column_stack([table, np.nanmean(table, axis=1)])
+        rows = [["Recall", *recalls], ["False alarms a still", *(f"{count:.3f}" for count in false_alarms)]]
+        report.table(name, ["", *(group.name for group in groups), "Mean"], rows)
+    if arguments.kitchen:
+        report.table("An empty room", ["Frames", "With a near box, %"], [near_box_share(arguments.kitchen)])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+"""What one stage has measured of each candidate for a later one."""
+
+from dataclasses import dataclass, field, fields, replace
+
+import numpy as np
+
+from pedbayes_ros.core.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Cues:
+    """A row for each candidate. NaN stands for "not measured", and an edge that meets it abstains."""
+
+    is_carried: Array  # 1 if no HOG window proposed it, and 0 if one did
+    belief: Array  # the log odds of a person that a believed detector states
+    look: Array  # the second look's log odds of an upright person
+    look_box: Array = field(metadata={"columns": 4})  # the whole body, as the second look finds it
+    look_row_sigma: Array = field(metadata={"columns": 2})  # of its head and feet, as shares of the height
+    near: Array  # the near network's log odds, on a box that HOG and the second look found
+    head: Array  # the probability that the top of what is visible is the head of an upright body
+    on_ground: Array  # the probability that the bottom of what is visible is on the ground
+    stands: Array  # 1 if the box spans a standing body, so that its height tells the range, and 0 if it does not
+    foreground: Array  # the share of the box
+
+    @classmethod
+    def unmeasured(cls, count: int) -> "Cues":
+        shapes = ((count, *cue.metadata.values()) for cue in fields(cls))
+        return cls(*(np.full(shape, np.nan) for shape in shapes))
+
+    def __getitem__(self, rows: Array | slice) -> "Cues":
+        return Cues(*(column[rows] for column in vars(self).values()))
+
+    def followed_by(self, other: "Cues") -> "Cues":
+        return Cues(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    def of_posture(self) -> "Cues":
+        """Only those that still matter once the network has spoken."""
+        return replace(Cues.unmeasured(len(self.head)), head=self.head, on_ground=self.on_ground, stands=self.stands)
+
+    def columns(self) -> dict[str, Array]:
+        """Views of the single columns, under the names that messages give them."""
+        found = {}
+        for name, table in vars(self).items():
+            if table.ndim == 1:
+                found[name] = table
+            else:
+                found |= {f"{name}_{i}": column for i, column in enumerate(table.T)}
+        return found

@@ -1,0 +1,61 @@
+"""The model file: one `.npz` of plain arrays, with a format version."""
+
+import dataclasses
+import io
+import json
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.migration import from_format_1
+from pedbayes_ros.core.model import Model
+
+FORMAT_VERSION = 2
+MAX_MODEL_BYTES = 256 << 20  # unpacked
+DEFAULT_MODEL = Path(__file__).parent.parent / "models" / "default.npz"
+
+
+def model_bytes(model: Model) -> bytes:
+    header: dict[str, Any] = {"format_version": FORMAT_VERSION, "record": json.dumps(model.record, sort_keys=True)}
+    header["shapes"] = json.dumps({name: array.shape for name, array in model.arrays.items()})
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, **header, **model.arrays)
+    return buffer.getvalue()
+
+
+def load_model(path: str | Path | None = None) -> Model:
+    """The model in that file, or the default one. Nothing in the file is executed."""
+    version, model = _read(Path(path or DEFAULT_MODEL))
+    if version == FORMAT_VERSION or model.recipe == "paper":  # whose arrays are those of format 1
+        return model
+    note = (
+        f"the model {path} is from release 0.1.0 and has no near network, so that and its edge are taken from the "
+        "default model; `pedbayes train` fits all edges together again"
+    )
+    return dataclasses.replace(from_format_1(model, load_model()), notes=(note,))
+
+
+def _read(path: Path) -> tuple[int, Model]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            size = sum(entry.file_size for entry in archive.infolist())
+        if size > MAX_MODEL_BYTES:
+            raise ValueError(f"it unpacks to {size >> 20} MB, and the limit is {MAX_MODEL_BYTES >> 20} MB")
+        with np.load(path, allow_pickle=False) as file:
+            arrays = dict(file)
+        version = int(arrays.pop("format_version"))
+        if version > FORMAT_VERSION:
+            raise ValueError(f"its format {version} is from a newer release; this one reads {FORMAT_VERSION}")
+        record = dict(json.loads(str(arrays.pop("record"))))
+        for name, shape in dict(json.loads(str(arrays.pop("shapes")))).items():
+            if name not in arrays or list(arrays[name].shape) != shape or not np.isfinite(arrays[name]).all():
+                raise ValueError(f"it is damaged: its array {name} is missing, of another shape, or not finite")
+    except KeyError as missing:
+        raise InputError(f"{path} is not a pedbayes model: it has no {missing}") from None
+    except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"cannot use the model {path}: {error}") from None
+    return version, Model(arrays, record)

@@ -1,0 +1,55 @@
+"""The candidates of a detector that is not ours, or of the ISM. Its scores are believed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import cut_by_border, iou
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.frame import Frame
+from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.detection.proposer import Proposer
+from pedbayes_ros.detection.score_scale import ScoreScale
+from pedbayes_ros.detection.upright.look import Look
+
+UPRIGHT_ASPECT = 1.8  # the least height over width of somebody who stands or walks
+SAME_IOU = 0.65  # with less, the second look has found a part of somebody who does not stand
+RANKED = "the detector's scores are not from 0 to 1, so they count by their rank: let it send its weak boxes too"
+
+
+class Source:
+    """A detector that gives boxes and scores, and no more."""
+
+    notes: Sequence[str] = ()
+
+    def boxes(self, frame: Frame, outside: Array | None) -> tuple[Array, Array]:
+        """In the frame's pixels, with their scores."""
+        raise NotImplementedError
+
+
+class Believed(Proposer):
+    """The second look knows upright people only. So where the detector sees somebody and it does not, it abstains."""
+
+    def __init__(self, source: Source, look: Look) -> None:
+        self._source, self._look, self._scale = source, look, ScoreScale()
+
+    @property
+    def notes(self) -> Sequence[str]:  # type: ignore[override]
+        return [*self._source.notes, RANKED] if self._scale.is_ranked else self._source.notes
+
+    def update(self, frame: Frame, scene: Scene, outside: Array | None) -> Detections:
+        boxes, scores = self._source.boxes(frame, outside)
+        belief = self._scale.log_odds(scores)
+        _, top_is_cut, _, bottom_is_cut = cut_by_border(boxes, scene.view.size).T
+        is_slim = boxes[:, 3] > UPRIGHT_ASPECT * boxes[:, 2]
+        head, on_ground = is_slim & ~top_is_cut, ~bottom_is_cut
+        candidates = Detections.of(scene, boxes, scores)
+        candidates = candidates.with_cues(belief=belief, head=head.astype(float), on_ground=on_ground.astype(float))
+
+        may_stand = np.flatnonzero(head & on_ground)
+        sight = self._look.at(frame.pyramid, boxes[may_stand])
+        is_recognised = (sight.logit > 0) & (np.diagonal(iou(sight.boxes, boxes[may_stand])) > SAME_IOU)
+        judges = is_recognised | (belief[may_stand] < 0)
+        sight[judges].write(candidates.cues, may_stand[judges])
+        return candidates

@@ -1,0 +1,18 @@
+"""The general Implicit Shape Model as a detector."""
+
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.frame import Frame
+from pedbayes_ros.core.model import Part
+from pedbayes_ros.detection.believed import Source
+from pedbayes_ros.ism.general import GeneralModel
+
+EVEN_SAVING = 0.3  # what MDL saves on a hypothesis that is as often a person as not
+
+
+class IsmDetector(Source):
+    def __init__(self, part: Part, min_height_px: float) -> None:
+        self._general, self._min_height_px = GeneralModel(part), min_height_px
+
+    def boxes(self, frame: Frame, outside: Array | None) -> tuple[Array, Array]:
+        boxes, savings = self._general.detect(frame.grey, self._min_height_px)
+        return boxes, savings / (savings + EVEN_SAVING)

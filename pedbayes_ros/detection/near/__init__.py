@@ -1,0 +1,1 @@
+"""Everybody whom HOG misses: the near network."""

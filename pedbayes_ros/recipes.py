@@ -1,0 +1,72 @@
+"""Chooses each stage's classes, by the model's recipe and by the detector's name."""
+
+from collections.abc import Mapping
+
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS, Model
+from pedbayes_ros.detection.believed import Believed, Source
+from pedbayes_ros.detection.detector import Detector, DetectorSettings
+from pedbayes_ros.detection.external import ExternalDetector
+from pedbayes_ros.detection.hog_and_near import HogAndNear
+from pedbayes_ros.detection.ism import IsmDetector
+from pedbayes_ros.detection.near.network import NearNetwork
+from pedbayes_ros.detection.onnx import OnnxDetector
+from pedbayes_ros.detection.proposer import Proposer
+from pedbayes_ros.detection.upright.guided import GuidedHog
+from pedbayes_ros.detection.upright.look import Look
+from pedbayes_ros.detection.upright.printed import PrintedHog
+from pedbayes_ros.detection.upright.second_look import SecondLook
+from pedbayes_ros.localisation.localiser import Localiser
+from pedbayes_ros.localisation.printed import PrintedLocaliser
+from pedbayes_ros.localisation.through_time import LocaliserThroughTime
+from pedbayes_ros.scene.mount import MountSettings
+from pedbayes_ros.scene.surveyor import Surveyor
+from pedbayes_ros.validation.edges import BELIEVED_EDGES, HOG_EDGES, PAPER_EDGES, Edge
+from pedbayes_ros.validation.features import DefaultFeatures, Features, PaperFeatures
+from pedbayes_ros.validation.network import Network, PrintedNetwork
+from pedbayes_ros.validation.validator import Validator
+
+# The part of a model that holds the rows' errors and the edges for each detector's candidates.
+PARTS = {"hog": BEHIND_HOG, "ism": BEHIND_OTHERS, "onnx": BEHIND_OTHERS, "external": BEHIND_OTHERS}
+DEFAULT_EDGES: Mapping[str, Mapping[str, Edge]] = {BEHIND_HOG: HOG_EDGES, BEHIND_OTHERS: BELIEVED_EDGES}
+
+
+def detector(model: Model, settings: DetectorSettings, mount: MountSettings) -> Detector:
+    return Detector(settings.detector, _proposer(model, settings), Surveyor(mount))
+
+
+def localiser(model: Model, first_chain: int = 1) -> Localiser:
+    if model.recipe == "paper":
+        return PrintedLocaliser(model.part(f"{BEHIND_HOG}/rows"))
+    return LocaliserThroughTime({name: model.part(f"{part}/rows") for name, part in PARTS.items()}, first_chain)
+
+
+def features(model: Model) -> Features:
+    return PaperFeatures() if model.recipe == "paper" else DefaultFeatures()
+
+
+def validator(model: Model) -> Validator:
+    if model.recipe == "paper":
+        return Validator(features(model), {"hog": PrintedNetwork(model.part(BEHIND_HOG), PAPER_EDGES)})
+    networks = {part: Network(model.part(part), edges) for part, edges in DEFAULT_EDGES.items() if model.part(part)}
+    return Validator(features(model), {name: networks[part] for name, part in PARTS.items() if part in networks})
+
+
+def _proposer(model: Model, settings: DetectorSettings) -> Proposer:
+    look, min_height_px = Look(model.part("look")), settings.min_height_px
+    if model.recipe == "paper":
+        if settings.detector != "hog":
+            raise InputError(f"a model of the paper's recipe is for HOG alone, not for {settings.detector}")
+        return PrintedHog(model.part("hog")["weights"], look, min_height_px)
+    if settings.detector == "hog":
+        hog = GuidedHog(model.part("hog")["weights"], min_height_px, settings.second_looks)
+        return HogAndNear(hog, SecondLook(look), NearNetwork(model.part("near")), min_height_px)
+    return Believed(_source(model, settings), look)
+
+
+def _source(model: Model, settings: DetectorSettings) -> Source:
+    if settings.detector == "onnx":
+        return OnnxDetector(settings.detector_model)
+    if settings.detector == "ism":
+        return IsmDetector(model.part("ism"), settings.min_height_px)
+    return ExternalDetector()
