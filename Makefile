@@ -9,7 +9,7 @@ ROS := . .venv/ros.bash &&
 FOLDERS := pedbayes_ros launch config msg kernel resource
 SOURCES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' -not -name '*.so')
 
-.PHONY: setup demo test lint docs model peers
+.PHONY: setup demo test lint docs torch model peers
 setup: .venv/built
 
 demo: .venv/built .venv/vtest.avi
@@ -27,8 +27,10 @@ lint: .venv/dev
 docs: .venv/built
 	$(ROS) python docs/reference.py > docs/reference.md
 
-model: .venv/dev
-	.venv/bin/pip install -q -c requirements/ros.txt torch
+torch: .venv/dev
+	.venv/bin/pip install -q -r requirements/train.txt
+
+model: torch
 	.venv/bin/python -m benchmarks.default_model $(DATA) $(ARGS)
 
 # BoT-SORT, for the benchmarks. Its own dependencies would bring NumPy 2, which breaks cv_bridge.

@@ -1,16 +1,21 @@
 """What each edge is worth: the network is trained again without it, and judged on the sequence left out."""
 
+import dataclasses
+
 from benchmarks.common import Table
 from benchmarks.held_out import town_of
+from pedbayes_ros import recipes
 from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS
 from pedbayes_ros.training.default_recipe import with_edges
 from pedbayes_ros.training.samples import Samples
-from pedbayes_ros.validation.network import DEFAULT_EDGES
-from pedbayes_ros.validation.validator import Validator
 
-EDGES = [edge for edge in DEFAULT_EDGES if edge != "foreground"]
-CHOICES = {"all edges": EDGES} | {f"without {edge}": [e for e in EDGES if e != edge] for edge in EDGES}
-CHOICES["confidence alone"] = ["confidence"]
+
+def choices(network):
+    """The sets of edges to try. One that passes on a detector's own belief goes on doing so, but learns nothing."""
+    edges = {name: edge for name, edge in recipes.DEFAULT_EDGES[network].items() if name != "foreground"}
+    idle = {name: dataclasses.replace(edge, features=()) for name, edge in edges.items()}
+    found = {"all edges": edges} | {f"without {n}": edges | {n: idle[n]} for n in edges if edges[n].features}
+    return found | {"confidence alone": idle | {"confidence": edges["confidence"]}}
 
 
 def ablate(held_out, source):
@@ -20,11 +25,10 @@ def ablate(held_out, source):
         model = held_out.model(name)
         if town_of(name) not in models:
             samples = Samples.join([Samples.of(one, model, False) for one in held_out.training_set(name, network)])
-            edges = {choice: {edge: DEFAULT_EDGES[edge] for edge in chosen} for choice, chosen in CHOICES.items()}
-            models[town_of(name)] = {choice: with_edges(model, network, samples, edges[choice]) for choice in CHOICES}
-        localised = {number: found for number, _, found in recording.localised(model, False)}
+            models[town_of(name)] = {c: with_edges(model, network, samples, e) for c, e in choices(network).items()}
+        localised = dict(recording.localised(model, False))
         for choice, ablated in models[town_of(name)].items():
-            validator = Validator(ablated)
+            validator = recipes.validator(ablated)
             scored = {number: validator.update(found) for number, found in localised.items()}
             tables.setdefault(choice, {})[name] = Table(recording.labels, scored)
     return tables

@@ -1,4 +1,4 @@
-"""Writes the stills that the default model learns from, as COCO files. docs/model.md names the downloads.
+"""Writes the stills that the default model learns from, as COCO files. docs/model.md names the repositories.
 
 The publishers' labels are kept. Where a set leaves people out or boxes whole groups, a teacher, YOLOX, completes it:
 those rows are model-labelled, and are marked so.

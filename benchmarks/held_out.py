@@ -1,6 +1,6 @@
 """The default recipe with one sequence left out, for each sequence. Every figure of the default model comes from these.
 
-The second look and the ISM are the default model's own: they have seen Penn-Fudan, and none of the sequences.
+The two networks and the ISM are the default model's own: they have seen stills, and none of the sequences.
 """
 
 import hashlib
@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pedbayes_ros
 from benchmarks.common import detections_of, sequences_in
-from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS, Model
+from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS
+from pedbayes_ros.core.model_file import load_model, model_bytes
 from pedbayes_ros.training.default_recipe import train_default
 from pedbayes_ros.training.recording import Recording
 
@@ -24,7 +25,7 @@ def town_of(name):
 class HeldOut:
     def __init__(self, data, out):
         self.sequences = sequences_in(data)
-        self.base = Model.load().with_part(BEHIND_HOG, {}).with_part(BEHIND_OTHERS, {})
+        self.base = load_model().with_part(BEHIND_HOG, {}).with_part(BEHIND_OTHERS, {})
         package = Path(pedbayes_ros.__file__).parent
         files = [file for name in LEARNING_CODE for file in sorted((package / name).rglob("*.py"))]
         content = b"".join(file.read_bytes() for file in files) + str(list(self.sequences)).encode()
@@ -53,5 +54,5 @@ class HeldOut:
             for network in (BEHIND_HOG, BEHIND_OTHERS):
                 model = train_default(self.training_set(name, network), model, network, static=False)
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(model.to_bytes())
-        return Model.load(path)
+            path.write_bytes(model_bytes(model))
+        return load_model(path)

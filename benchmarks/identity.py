@@ -6,8 +6,9 @@ from benchmarks import ism_detection, ism_instances
 from benchmarks.common import Report, Table, detections_of, parser, run
 from benchmarks.held_out import HeldOut
 from benchmarks.peers import BotSort, fps_of
-from pedbayes_ros.datasets.playback import Outside
+from pedbayes_ros.datasets.playback import Outside, play
 from pedbayes_ros.evaluation.identity import identity_figures
+from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
 
 NO_COLOUR, NO_ISM = {"use_colour": False}, {"ism_regions_per_s": 0}
@@ -35,9 +36,8 @@ def tracks_on(sequence, model, source):
         found["BoT-SORT"] = botsort(sequence, lambda n: (outside.of(n)[:, :4], outside.of(n)[:, 4]))
     for title, settings in CUES.items() if source == "yolox" else ():
         tracker, scored = Tracker(model, TrackerSettings(**settings)), result["scored"].found
-        found[title] = Table(
-            labels, {s.number: tracker.update(s.read(), scored[s.number]) for s in sequence.shots()}
-        ).rows
+        frames = play(sequence, Admission(AdmissionSettings()), "tracking")
+        found[title] = Table(labels, {number: tracker.update(frame, scored[number]) for number, frame in frames}).rows
     return {title: identity_figures(labels, rows, list(result["tracked"].found)) for title, rows in found.items()}
 
 

@@ -5,11 +5,9 @@ import numpy as np
 
 from benchmarks.precision_recall import Curve, plot, result_rows
 from pedbayes_ros.core.model import Part
-from pedbayes_ros.core.scene import Frame, Scene
-from pedbayes_ros.core.view import View
 from pedbayes_ros.datasets.masked import read_masked_images
 from pedbayes_ros.datasets.sequence import Labels
-from pedbayes_ros.detection.proposers import ExhaustiveHog
+from pedbayes_ros.detection.upright.printed import exhaustive_hog
 from pedbayes_ros.ism.general import GeneralModel
 from pedbayes_ros.training.ism import train_ism
 
@@ -36,14 +34,12 @@ class Split:
 
 def report_general_model(folder, base, report, out):
     """One split holds only some 85 people, so all five are given. The plots and the training sizes are of the last."""
-    photos, hog, rows = read_masked_images(folder), ExhaustiveHog(base.part("hog")["weights"], MIN_HEIGHT_PX), {}
+    photos, rows = read_masked_images(folder), {}
     for first in range(5):
         split = Split(photos, first)
         part = train_ism(split.training)
         methods = {title: split.curve_of_ism(part, form) for form, title in FORMS.items()}
-        methods["HOG"] = split.curve(
-            lambda image: hog.update(Frame(image, Scene(View(image.shape[1::-1]))), np.zeros((0, 4)))
-        )
+        methods["HOG"] = split.curve(lambda image: exhaustive_hog(image, base.part("hog")["weights"], MIN_HEIGHT_PX))
         for title, curve in methods.items():
             rows.setdefault(title, {})[f"From image {first + 1}"] = float(curve.recall[curve.equal_error])
     report.by_sequence("Recall at equal error, with every fifth image of Penn-Fudan held out", rows)

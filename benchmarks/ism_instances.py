@@ -86,7 +86,7 @@ def report_added_recall(sequences, base, report, out):
             scored = Detections.of(frame.scene, boxes, savings).replace(
                 probability=expit(4 * np.log(savings / threshold))
             )
-            tracked = tracker.update(frame.image, scored)
+            tracked = tracker.update(frame, scored)
             seen = tracked[tracked.seconds_since_seen == 0]
             gaps = scored[iou(boxes, seen.boxes).max(axis=1, initial=0) < 0.4]
             rows += [result_rows(number, found.boxes, found.probability) for found in (seen, gaps)]

@@ -8,8 +8,10 @@ from sklearn.mixture import GaussianMixture
 from sklearn.naive_bayes import GaussianNB
 
 from benchmarks.common import Report, Table, parser
+from pedbayes_ros import recipes
 from pedbayes_ros.background.mixture import Background, BackgroundSettings, foreground_shares
 from pedbayes_ros.core.model import BEHIND_HOG, Model
+from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE
 from pedbayes_ros.datasets.source import open_sequence
 from pedbayes_ros.evaluation import figures
@@ -19,9 +21,8 @@ from pedbayes_ros.training.forests import random_forest
 from pedbayes_ros.training.paper_recipe import observation_errors, train_paper, with_paper_edges
 from pedbayes_ros.training.recording import Recording
 from pedbayes_ros.training.samples import Samples, stack
-from pedbayes_ros.validation.features import paper_features
-from pedbayes_ros.validation.network import PAPER_EDGES
-from pedbayes_ros.validation.validator import Validator
+from pedbayes_ros.validation.edges import PAPER_EDGES
+from pedbayes_ros.validation.features import PaperFeatures
 
 REFERENCE_SIGMA_PX = 1.0  # of the labels, in Eq. 8
 
@@ -30,7 +31,7 @@ def unrefined(recording, static):
     """HOG's own boxes, with their share of foreground if the camera is static."""
     background, found = Background(BackgroundSettings()), {}
     for number, frame, candidates in recording.frames("subtracting"):
-        mask = background.update(frame) if static else None
+        mask = background.update(frame.image, candidates.scene) if static else None
         shares = {} if mask is None else {"foreground": foreground_shares(mask, candidates.boxes, frame.image.shape[1])}
         found[number] = candidates.with_cues(**shares).replace(probability=candidates.score)
     return Table(recording.labels, found)
@@ -38,10 +39,12 @@ def unrefined(recording, static):
 
 def rivals(training, test, base):
     """Each classifier's probability for the test half's candidates, from the same observations and without flow."""
-    known, unknown = (stack([paper_features(found) for found in table.found.values()]) for table in (training, test))
+    known, unknown = (
+        stack([PaperFeatures().update(found) for found in table.found.values()]) for table in (training, test)
+    )
     matching = training.matching()
     samples = Samples(known, matching.hits, np.ones(len(matching.hits)))[matching.counted]
-    names = [name for edge in PAPER_EDGES.values() for name in edge.features if name in known]
+    names = [name for edge in PAPER_EDGES.values() for name in edge.features if np.isfinite(known[name]).any()]
     x, new = (np.column_stack([features[name] for name in names]) for features in (samples.features, unknown))
     x, new, y = (
         np.nan_to_num(x, nan=0.25),
@@ -53,7 +56,7 @@ def rivals(training, test, base):
     )
     scores, best = x[:, 0], np.argsort(-x[:, 0])
     threshold = scores[best][(np.cumsum(y[best]) / (matching.people + np.cumsum(~y[best]))).argmax()]
-    validator = Validator(with_paper_edges(base, samples))
+    validator = recipes.validator(with_paper_edges(base, samples))
     return {
         "threshold": 1 / (1 + np.exp(threshold - new[:, 0])),
         "Naive Bayes": GaussianNB().fit(x, y).predict_proba(new)[:, 1],
@@ -64,7 +67,7 @@ def rivals(training, test, base):
 
 
 def experiments(sequence, static, report, out):
-    base = Model(Model.load().arrays, {"recipe": "paper"}).with_part("behind_others", {})
+    base = Model(load_model().arrays, {"recipe": "paper"}).with_part("behind_others", {})
     recording = Recording.of(sequence, base)
     labels, frames = recording.labels, [n for n in recording.candidates if recording.labels.covers(n)]
     halves = [recording.only(part) for part in (frames[: len(frames) // 2], frames[len(frames) // 2 :])]
@@ -74,8 +77,8 @@ def experiments(sequence, static, report, out):
         for name, probability in rivals(plain[other], plain[own], base).items():
             results.setdefault(name, []).append(np.column_stack([rows[:, :CONFIDENCE], probability, rows[:, 7:]]))
         model = train_paper([halves[other]], base, static)
-        validator = Validator(model)
-        scored = {number: validator.update(found) for number, _, found in halves[own].localised(model, static)}
+        validator = recipes.validator(model)
+        scored = {number: validator.update(found) for number, found in halves[own].localised(model, static)}
         results.setdefault("network and flow", []).append(Table(labels, scored).rows)
     results = {name: np.vstack(parts) for name, parts in results.items()}
 

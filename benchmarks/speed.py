@@ -11,13 +11,11 @@ from benchmarks.common import Report, parser
 from benchmarks.peers import BotSort, fps_of, opencv_hog
 from benchmarks.precision_recall import result_rows
 from pedbayes_ros.core.boxes import around, centres
-from pedbayes_ros.core.model import Model
-from pedbayes_ros.core.scene import Frame, Scene
-from pedbayes_ros.core.view import View
+from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.datasets.source import open_sequence, read_labels
 from pedbayes_ros.detection.onnx import OnnxDetector
-from pedbayes_ros.detection.proposers import MAX_CANDIDATES, ExhaustiveHog
-from pedbayes_ros.detection.upright import hog
+from pedbayes_ros.detection.proposer import MAX_CANDIDATES
+from pedbayes_ros.detection.upright import hog, printed
 from pedbayes_ros.evaluation.figures import recognition
 from pedbayes_ros.evaluation.matching import match
 from pedbayes_ros.pipeline import Pipeline
@@ -53,7 +51,7 @@ def resident_mb(pid="self"):
 
 def time_with_peer(data, watch):
     """Ours and the peer take turns, 60 frames at a time, so that both meet the same machine with warm caches."""
-    sequence, pipeline = open_sequence(data / SEQUENCE), Pipeline(Model.load())
+    sequence, pipeline = open_sequence(data / SEQUENCE), Pipeline(load_model())
     yolox, tracker = OnnxDetector(data / "models/yolox_nano.onnx"), BotSort(fps_of(sequence))
     for stage in STAGES:
         getattr(pipeline, stage).update = watch.timed(stage, getattr(pipeline, stage).update)
@@ -69,11 +67,7 @@ def time_with_peer(data, watch):
 
 def time_hog(sequence, watch):
     """The candidates' recall from OpenCV's windows and from our kernel's, at the paper's settings."""
-    ours, rows, frames = (
-        ExhaustiveHog(Model.load().part("hog")["weights"], 48),
-        {"OpenCV's HOG": [], "our kernel": []},
-        [],
-    )
+    weights, rows, frames = load_model().part("hog")["weights"], {"OpenCV's HOG": [], "our kernel": []}, []
     for shot in itertools.islice(sequence.shots(), 0, None, SLOW_EVERY):
         image = shot.read()
         windows, scores = watch.timed("OpenCV's HOG", opencv_hog)(image)
@@ -81,9 +75,11 @@ def time_hog(sequence, watch):
         heights = np.maximum(windows[:, 3:], 2 * windows[:, 2:3]) * hog.BODY_PX / hog.WINDOW_HEIGHT
         bodies = around(centres(windows), heights * (hog.BODY_ASPECT, 1))
         rows["OpenCV's HOG"].append(
-            result_rows(shot.number, *hog.group(bodies, scores, ours.THRESHOLD, ours.SUPPRESS_IOU, MAX_CANDIDATES))
+            result_rows(
+                shot.number, *hog.group(bodies, scores, printed.THRESHOLD, printed.SUPPRESS_IOU, MAX_CANDIDATES)
+            )
         )
-        found = watch.timed("our kernel", ours.update)(Frame(image, Scene(View(image.shape[1::-1]))), np.zeros((0, 4)))
+        found = watch.timed("our kernel", printed.exhaustive_hog)(image, weights, 48)
         rows["our kernel"].append(result_rows(shot.number, *found))
         frames.append(shot.number)
     return {
@@ -94,7 +90,7 @@ def time_hog(sequence, watch):
 
 def laps(images, count, **settings):
     """Each lap's milliseconds a frame, people a frame and resident memory. Laps go to and fro, in one epoch."""
-    pipeline, stamps = Pipeline(Model.load(), settings), itertools.count(10**9, 10**9 // 14)
+    pipeline, stamps = Pipeline(load_model(), settings), itertools.count(10**9, 10**9 // 14)
     for lap in range(count):
         started_s = time.process_time()
         frames = (pipeline.admission.update(image, next(stamps), None) for image in images[:: (-1) ** lap])

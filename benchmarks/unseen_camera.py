@@ -16,9 +16,14 @@ SURVEYED_MOUNTS = {"PETS09-S2L1": {"camera_height_m": 7.066, "camera_pitch_rad":
 PARTS = ("table", "close-range", "ablation")
 
 
+def _is_its_own(candidates):
+    """Behind HOG, neither carried nor the near network's."""
+    return candidates.cues.is_carried == 0 if candidates.scene.detector == "hog" else slice(None)
+
+
 def plain(result):
     """The detector's own boxes, ranked by its own score."""
-    detected = {n: found[found.cues["detected"] > 0] for n, found in result["candidates"].found.items() if len(found)}
+    detected = {n: found[_is_its_own(found)] for n, found in result["candidates"].found.items() if len(found)}
     found = result["candidates"].found | detected
     return Table(result["candidates"].labels, {n: f.replace(probability=f.score) for n, f in found.items()})
 

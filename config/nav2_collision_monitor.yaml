@@ -12,7 +12,7 @@ collision_monitor:
     # Circles, since the syntax of polygons differs between releases. Humble ignores min_points, and needs 4 points too.
     stop_for_people:
       type: circle
-      radius: 1.5  # to the near side of a person's ring; keep it above the nearest range in the README
+      radius: 1.5  # to the near side of a person's ring. The range of a near person is rough: do not lower it
       action_type: stop
       min_points: 4
     slow_for_people:

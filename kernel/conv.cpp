@@ -1,75 +1,101 @@
-// pedbayes_ros._conv: the 3x3 convolutions of the second look.
+// pedbayes_ros._conv: runs the convolutional networks. Channels come last.
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
-namespace py = pybind11;
-using Array = py::array_t<float, py::array::c_style | py::array::forcecast>;
-
-struct Layer {
-  const float *weights, *bias;
-  int kernel_height, kernel_width, inputs, outputs;
-  int width;  // of the input, with its border of zeros
-};
+#include "conv_plan.h"
 
 #define KERNEL_BODY "conv_layer.h"
 #include "widths.h"
 
-// A picture with a border of zeros, one pixel wide.
-struct Padded {
-  int height, width, channels;
-  std::vector<float> values;
-  Padded(int height, int width, int channels)
-      : height(height), width(width), channels(channels), values((height + 2) * (width + 2) * channels) {}
-  float* at(int y, int x) { return &values[((y + 1) * (width + 2) + x + 1) * channels]; }
-};
+namespace py = pybind11;
+using Array = py::array_t<float, py::array::c_style | py::array::forcecast>;
+using Wiring = py::array_t<int, py::array::c_style | py::array::forcecast>;
 
-static Array forward(Array pictures, std::vector<Array> weights, std::vector<Array> biases, std::vector<int> strides,
-                     int lanes) {
-  if (pictures.ndim() != 4 || weights.size() != biases.size() || weights.size() != strides.size())
-    throw py::value_error("pictures must be (N, height, width, channels), and each layer needs a bias and a stride");
-  std::vector<Padded> maps{Padded(pictures.shape(1), pictures.shape(2), pictures.shape(3))};
-  std::vector<Layer> layers;
-  for (size_t i = 0; i < weights.size(); i++) {
-    const Array& w = weights[i];
-    const Padded& in = maps.back();
-    if (w.ndim() != 4 || w.shape(0) != 3 || w.shape(1) != 3 || w.shape(2) != in.channels || w.shape(3) % 16 ||
-        biases[i].size() != w.shape(3) || strides[i] < 1)
-      throw py::value_error("a layer's weights must be (3, 3, inputs, a multiple of 16)");
-    layers.push_back({w.data(), biases[i].data(), 3, 3, in.channels, int(w.shape(3)), in.width + 2});
-    maps.push_back(Padded((in.height - 1) / strides[i] + 1, (in.width - 1) / strides[i] + 1, w.shape(3)));
+constexpr int MostKernel = 7, MostStride = 4, MostSide = 8192;
+
+static void require(bool holds, const char* otherwise) {
+  if (!holds) throw py::value_error(otherwise);
+}
+
+// The weights in the order in which they are read: a panel of output channels at a time.
+static std::vector<float> packed(const Array& kernel, int panel) {
+  const int outputs = kernel.shape(3), rows = kernel.size() / outputs;
+  std::vector<float> found;
+  found.reserve(kernel.size());
+  for (int first = 0; first < outputs; first += panel)
+    for (int row = 0; row < rows; row++) {
+      const float* weights = kernel.data() + row * outputs + first;
+      found.insert(found.end(), weights, weights + std::min(panel, outputs - first));
+    }
+  return found;
+}
+
+class Network {
+ public:
+  Network(std::vector<Array> kernels, std::vector<Array> biases, Wiring wiring, int lanes) : lanes_(lanes) {
+    require(!kernels.empty() && kernels.size() == biases.size() && wiring.ndim() == 2 &&
+                size_t(wiring.shape(0)) == kernels.size() && wiring.shape(1) == 4,
+            "each layer needs a kernel, a bias and a row of wiring");
+    for (size_t i = 0; i < kernels.size(); i++) add(kernels[i], biases[i], wiring.data(i, 0));
   }
-  Padded &first = maps.front(), &last = maps.back();
-  const int count = pictures.shape(0);
-  Array result({count, last.height, last.width, last.channels});
-  const float* in = pictures.data();
-  float* out = result.mutable_data();
-  {
-    py::gil_scoped_release unlocked;
-    std::vector<std::vector<const float*>> corners(layers.size());
-    std::vector<std::vector<float*>> outs(layers.size());
-    for (size_t i = 0; i < layers.size(); i++)
-      for (int y = 0; y < maps[i + 1].height; y++)
-        for (int x = 0; x < maps[i + 1].width; x++) {
-          corners[i].push_back(maps[i].at(y * strides[i] - 1, x * strides[i] - 1));
-          outs[i].push_back(maps[i + 1].at(y, x));
-        }
-    for (int n = 0; n < count; n++) {
-      for (int y = 0, run = first.width * first.channels; y < first.height; y++, in += run)
-        std::copy_n(in, run, first.at(y, 0));
-      for (size_t i = 0; i < layers.size(); i++)
-        WITH_LANES(lanes, convolve(layers[i], corners[i].data(), outs[i].data(), outs[i].size()));
+
+  Array run(Array pictures) {
+    require(pictures.ndim() == 4 && pictures.shape(3) == channels_[0], "pictures must be (N, height, width, channels)");
+    const int count = pictures.shape(0), height = pictures.shape(1), width = pictures.shape(2);
+    require(std::min(height, width) > 0 && std::max(height, width) <= MostSide, "a picture is empty or huge");
+    if (!plan_ || plan_->input().height != height || plan_->input().width != width)
+      plan_ = std::make_unique<Plan>(layers_, height, width, channels_[0]);
+    Map &first = plan_->input(), &last = plan_->output();
+    Array result({count, last.height, last.width, last.channels});
+    const float* in = pictures.data();
+    float* out = result.mutable_data();
+    for (int n = 0; n < count; n++) {  // under the GIL, as the plan's maps serve one caller at a time
+      for (int y = 0; y < height; y++, in += width * first.channels)
+        std::copy_n(in, width * first.channels, first.at(y, 0));
+      for (size_t i = 0; i < layers_.size(); i++) WITH_LANES(lanes_, convolve(layers_[i], plan_->steps[i]));
       for (int y = 0; y < last.height; y++) out = std::copy_n(last.at(y, 0), last.width * last.channels, out);
     }
+    return result;
   }
-  return result;
-}
+
+ private:
+  void add(const Array& kernel, const Array& bias, const int* wiring) {
+    require(kernel.ndim() == 4 && kernel.size() > 0, "a kernel must be (size, size, inputs, outputs)");
+    if (channels_.empty()) channels_.push_back(kernel.shape(2));
+    Layer layer;
+    layer.source = wiring[0], layer.stride = wiring[1], layer.relu = wiring[2], layer.plus = wiring[3];
+    const int maps = channels_.size();
+    require(0 <= layer.source && layer.source < maps && NoMap <= layer.plus && layer.plus < maps,
+            "a layer can only read earlier maps");
+    layer.size = kernel.shape(0), layer.inputs = channels_[layer.source], layer.outputs = kernel.shape(3);
+    layer.depthwise = kernel.shape(2) == 1 && layer.outputs == layer.inputs;
+    require(layer.size % 2 && layer.size <= MostKernel && kernel.shape(1) == layer.size && 1 <= layer.stride &&
+                layer.stride <= MostStride,
+            "a kernel must be square, odd and small, and so must its stride be small");
+    require((layer.depthwise || kernel.shape(2) == layer.inputs) && layer.outputs % 16 == 0 &&
+                bias.size() == layer.outputs && (layer.plus == NoMap || channels_[layer.plus] == layer.outputs),
+            "a layer's channels must fit its input, its bias and what is added to it, and be a multiple of 16");
+    layer.weights = packed(kernel, WITH_LANES(lanes_, Panel));
+    layer.bias.assign(bias.data(), bias.data() + bias.size());
+    channels_.push_back(layer.outputs);
+    layers_.push_back(std::move(layer));
+  }
+
+  int lanes_;
+  std::vector<int> channels_;  // of each map
+  std::vector<Layer> layers_;
+  std::unique_ptr<Plan> plan_;  // for the last size of picture
+};
 
 PYBIND11_MODULE(_conv, module) {
   using namespace py::literals;
-  module.def("forward", forward, "pictures"_a, "weights"_a, "biases"_a, "strides"_a, "lanes"_a = 16,
-             "Pictures through layers of 3x3 convolution with zero padding and ReLU. Channels come last.");
+  py::class_<Network>(module, "Network")
+      .def(py::init<std::vector<Array>, std::vector<Array>, Wiring, int>(), "kernels"_a, "biases"_a, "wiring"_a,
+           "lanes"_a = 16)
+      .def("run", &Network::run, "pictures"_a);
 }

@@ -4,18 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pedbayes_ros import recipes
 from pedbayes_ros.background.mixture import Background, BackgroundSettings
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.model import Model
-from pedbayes_ros.core.scene import Frame
 from pedbayes_ros.core.settings import refuse_unknown
-from pedbayes_ros.detection.detector import Detector, DetectorSettings
+from pedbayes_ros.detection.detector import DetectorSettings
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
-from pedbayes_ros.localisation.localiser import Localiser
 from pedbayes_ros.scene.mount import MountSettings
 from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
-from pedbayes_ros.validation.validator import Validator
 
 SETTINGS = (AdmissionSettings, DetectorSettings, MountSettings, BackgroundSettings, TrackerSettings)
 
@@ -35,24 +34,16 @@ class Pipeline:
         settings = settings or {}
         refuse_unknown(settings, (declared.name for kind in SETTINGS for declared in kind.declarations()))
         self.admission = Admission(AdmissionSettings.pick(settings))
-        self.detector = Detector(model, DetectorSettings.pick(settings), MountSettings.pick(settings))
+        self.detector = recipes.detector(model, DetectorSettings.pick(settings), MountSettings.pick(settings))
         self.background = Background(BackgroundSettings.pick(settings))
-        self.localiser = Localiser(model)
-        self.validator = Validator(model)
+        self.localiser = recipes.localiser(model)
+        self.validator = recipes.validator(model)
         self.tracker = Tracker(model, TrackerSettings.pick(settings))
         self._static = static
-        self._epoch: int | None = None
-
-    def reset(self) -> None:
-        for stage in (self.detector, self.background, self.localiser, self.validator, self.tracker):
-            stage.reset()
 
     def update(self, frame: Frame, outside: Array | None = None) -> Result:
-        if frame.scene.epoch != self._epoch:
-            self._epoch = frame.scene.epoch
-            self.reset()
         candidates = self.detector.update(frame, outside)
-        foreground = self.background.update(Frame(frame.image, candidates.scene)) if self._static else None
-        localised = self.localiser.update(frame.image, candidates, foreground)
+        foreground = self.background.update(frame.image, candidates.scene) if self._static else None
+        localised = self.localiser.update(frame, candidates, foreground)
         scored = self.validator.update(localised)
-        return Result(candidates, scored, scored.accepted(), self.tracker.update(frame.image, scored))
+        return Result(candidates, scored, scored.accepted(), self.tracker.update(frame, scored))

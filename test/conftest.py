@@ -5,7 +5,7 @@ import cv2
 import pytest
 from street import Shoot, Street
 
-from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.pipeline import Pipeline
 
 ROOT = Path(__file__).parent.parent
@@ -35,7 +35,7 @@ def street(video):
 
 @pytest.fixture(scope="session")
 def model():
-    return Model.load()
+    return load_model()
 
 
 @pytest.fixture

@@ -51,6 +51,15 @@ def test_4k_gives_boxes_in_its_own_pixels_and_the_same_positions(shoot):
     assert column(large, "position") == pytest.approx(column(small, "position"), abs=0.4)
 
 
+def test_twice_the_resolution_shrunk_to_the_same_frame_gives_the_same_probabilities(shoot):
+    people, found = (*PEOPLE, Person("blue", 0, 15)), []
+    for zoom in (1, 2):
+        scene = shoot({"max_megapixels": 640 * 480 / 1e6}, info=None)
+        pictures = (scene.street.picture(people).repeat(zoom, 0).repeat(zoom, 1) for _ in range(5))
+        found.append([scene.show(picture) for picture in pictures][-1].scored)
+    assert found[0].evidence["size"].min() < 0 and found[1].probability == pytest.approx(found[0].probability)
+
+
 def test_a_change_of_size_resets_the_ids(shoot):
     scene = shoot(static=True)
     before, after = settled(scene).tracked, settled(scene, lambda image: cv2.resize(image, (800, 600))).tracked

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.core.model import DEFAULT_MODEL, FORMAT_VERSION, Model
+from pedbayes_ros.core.model_file import DEFAULT_MODEL, FORMAT_VERSION, load_model, model_bytes
 
 
 class Trap:
@@ -17,13 +17,13 @@ class Trap:
 
 
 def test_the_default_model_is_small_and_says_what_it_learnt_from(model):
-    assert DEFAULT_MODEL.stat().st_size < 10e6
-    assert set(model.record["trained_on"]) == {"hog", "look", "ism", "behind_hog", "behind_others"}
+    assert DEFAULT_MODEL.stat().st_size < 12e6
+    assert set(model.record["trained_on"]) == {"hog", "look", "near", "ism", "behind_hog", "behind_others"}
 
 
 def test_a_model_survives_saving(model, tmp_path):
-    (tmp_path / "m.npz").write_bytes(model.to_bytes())
-    loaded = Model.load(tmp_path / "m.npz")
+    (tmp_path / "m.npz").write_bytes(model_bytes(model))
+    loaded = load_model(tmp_path / "m.npz")
     assert loaded.record == model.record and all(np.array_equal(loaded.arrays[n], a) for n, a in model.arrays.items())
 
 
@@ -39,7 +39,7 @@ def test_a_model_survives_saving(model, tmp_path):
 def test_a_damaged_file_is_refused(tmp_path, damage):
     (tmp_path / "m.npz").write_bytes(damage(DEFAULT_MODEL.read_bytes()))
     with pytest.raises(InputError, match=r"cannot use the model .*m\.npz"):
-        Model.load(tmp_path / "m.npz")
+        load_model(tmp_path / "m.npz")
 
 
 @pytest.mark.parametrize(
@@ -49,13 +49,13 @@ def test_a_damaged_file_is_refused(tmp_path, damage):
 def test_a_foreign_or_newer_file_is_refused(tmp_path, arrays, cause):
     np.savez(tmp_path / "m.npz", **arrays)
     with pytest.raises(InputError, match=cause):
-        Model.load(tmp_path / "m.npz")
+        load_model(tmp_path / "m.npz")
 
 
 def test_nothing_in_a_model_is_executed(tmp_path):
     np.savez(tmp_path / "m.npz", format_version=1, record="{}", trap=np.array([Trap(tmp_path / "ran")]))
     with pytest.raises(InputError):
-        Model.load(tmp_path / "m.npz")
+        load_model(tmp_path / "m.npz")
     assert not (tmp_path / "ran").exists()
 
 
@@ -63,7 +63,7 @@ def test_a_model_that_unpacks_to_too_much_is_refused_unread(tmp_path):
     with zipfile.ZipFile(tmp_path / "m.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("a.npy", bytes(257 << 20))
     with pytest.raises(InputError, match="limit is 256 MB"):
-        Model.load(tmp_path / "m.npz")
+        load_model(tmp_path / "m.npz")
 
 
 @pytest.mark.parametrize(
@@ -75,4 +75,4 @@ def test_a_model_with_a_bad_array_is_refused_at_the_start(tmp_path, change):
     arrays = {name: array for name, array in np.load(DEFAULT_MODEL).items() if name != "look/dense"}
     np.savez(tmp_path / "m.npz", **arrays | change)
     with pytest.raises(InputError, match="damaged: its array look/dense"):
-        Model.load(tmp_path / "m.npz")
+        load_model(tmp_path / "m.npz")

@@ -5,6 +5,7 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import around
+from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.pyramid import Pyramid
 from pedbayes_ros.ism.codebook import Matches
 from pedbayes_ros.ism.features import BODY_PX, Region
@@ -22,16 +23,14 @@ class Shapes:
 
     def __init__(self, general: GeneralModel, regions_per_s: float) -> None:
         self._general, self._regions_per_s = general, regions_per_s
-        self._image = np.zeros((0, 0, 3), np.uint8)
-        self._picture: Pyramid | None = None
         self._matches: dict[Region, Matches] = {}
         self.reset()
 
     def reset(self) -> None:
         self._budget = 0.0
 
-    def start(self, image: Array, elapsed_s: float) -> None:
-        self._image, self._picture, self._matches = image, None, {}
+    def start(self, frame: Frame, elapsed_s: float) -> None:
+        self._frame, self._matches = frame, {}
         self._budget = min(self._budget + elapsed_s * self._regions_per_s, max(SAVED_S * self._regions_per_s, 1))
 
     def affords(self, box: Array, spare: float = 0.0) -> bool:
@@ -72,7 +71,6 @@ class Shapes:
 
     def _match(self, region: Region, **options: int) -> Matches:
         if region not in self._matches:
-            self._picture = self._picture or Pyramid(cv2.cvtColor(self._image, cv2.COLOR_BGR2GRAY))
-            self._matches[region] = self._general.match(region.cut(self._picture), **options)
+            self._matches[region] = self._general.match(region.cut(self._frame.grey_pyramid), **options)
             self._budget -= 1
         return self._matches[region]

@@ -7,8 +7,9 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import area, clip
-from pedbayes_ros.core.scene import Frame, Status
+from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.core.settings import Settings, setting
+from pedbayes_ros.core.stage import Stage
 
 WORKING_PIXELS = 150_000
 SETTLE_S = 1.0
@@ -23,7 +24,7 @@ class BackgroundSettings(Settings):
     )
 
 
-class Background:
+class Background(Stage):
     """OpenCV's form of the method, in which Zivkovic lets the number of Gaussians adapt."""
 
     def __init__(self, settings: BackgroundSettings) -> None:
@@ -35,9 +36,9 @@ class Background:
         self._started_s: float | None = None
         self._last_s, self._last_motion = 0.0, np.zeros(4)
 
-    def update(self, frame: Frame) -> Array | None:
+    def update(self, image: Array, scene: Scene) -> Array | None:
         """A mask of 0 and 255, perhaps smaller than the frame; None until the background has settled."""
-        scene, image = frame.scene, frame.image
+        self.enter(scene)
         bumped = np.hypot(*(scene.motion - self._last_motion)[:2]) > BUMP_PX
         if scene.status == Status.BLIND or bumped:
             self.reset()

@@ -9,7 +9,7 @@ import click
 
 from pedbayes_ros.cli.options import CAMERA, OVERWRITE, PATH, open_input, source_options
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.core.scene import GroundSource
 from pedbayes_ros.datasets.playback import Outside, play
 from pedbayes_ros.datasets.sequence import Sequence
@@ -57,7 +57,8 @@ def run(
     if detections or detector:
         settings["detector"] = "external" if detections else str(detector)
     sequence = open_input(path, source)
-    pipeline = Pipeline(Model.load(model), settings, static=camera == "static")
+    loaded = load_model(model)
+    pipeline = Pipeline(loaded, settings, static=camera == "static")
     outside = Outside(detections) if detections else None
     if outside and not outside.by_frame:
         click.echo(f"{detections} holds no detections, so nobody will be found", err=True)
@@ -66,6 +67,8 @@ def run(
         tally = _write_results(sequence, pipeline, outside, scratch, video)
         if outside and outside.by_frame and not tally["with detections"] and not source.frames:
             raise InputError(f"{detections} has no row for any frame of {path}: its first is {min(outside.by_frame)}")
+    for note in (*loaded.notes, *pipeline.detector.notes):
+        click.echo(note, err=True)
     for remark, count in tally.items():
         if count and remark not in ("frames", "validated", "with detections"):
             click.echo(f"{count} of {tally['frames']} frames {remark}", err=True)
@@ -98,7 +101,7 @@ def _write_results(
             line = {"frame": number, "stamp": frame.scene.stamp_ns / 1e9, "status": frame.scene.status.name}
             print(json.dumps(line | {name: found[name] for name in ("validated", "tracked")}), file=lines)
             if video:
-                outlines = pipeline.tracker.outlines(frame.image, result.tracked)
+                outlines = pipeline.tracker.outlines(frame, result.tracked)
                 film.add(painter.paint(frame.image, result.tracked, outlines), frame.scene.stamp_ns)
             tally.update({"frames": 1, "validated": len(result.validated)})
             tally["with detections"] += bool(outside and number in outside.by_frame)

@@ -43,6 +43,10 @@ def clip(boxes: Array, size: tuple[int, int]) -> Array:
     return np.hstack([first, last - first])
 
 
+def share_in_picture(boxes: Array, size: tuple[int, int]) -> Array:
+    return area(clip(boxes, size)) / area(boxes)
+
+
 def rows_of(boxes: Array) -> Array:
     """The rows (N, 2) of head and feet."""
     return np.column_stack([boxes[:, 1], boxes[:, 1] + boxes[:, 3]])
@@ -58,6 +62,12 @@ def cut_by_border(boxes: Array, size: tuple[int, int]) -> Array:
     return np.hstack([boxes[:, :2] < margin, boxes[:, :2] + boxes[:, 2:] > size - margin])
 
 
+def group(boxes: Array, weights: Array, merge_iou: float, suppress_iou: float, most: int) -> tuple[Array, Array]:
+    """NMS, heaviest first: each survivor's row, and the weighted mean of the boxes that overlap it by `merge_iou`."""
+    leaders, means, _ = _hog.group(boxes, weights, merge_iou, suppress_iou, most)
+    return leaders, means
+
+
 def suppress(boxes: Array, scores: Array, iou: float, most: int) -> Array:
     """NMS: the rows that no better one overlaps by more than `iou`, best first."""
-    return _hog.group(boxes, scores - scores.min(initial=0) + 1, 1.0, iou, most)[0]
+    return group(boxes, scores - scores.min(initial=0) + 1, 1.0, iou, most)[0]

@@ -27,6 +27,11 @@ class Cues:
         shapes = ((count, *cue.metadata.values()) for cue in fields(cls))
         return cls(*(np.full(shape, np.nan) for shape in shapes))
 
+    @property
+    def is_whole(self) -> Array:
+        """Upright, and in view from head to feet."""
+        return (self.head > 0.5) & (self.on_ground > 0.5)
+
     def __getitem__(self, rows: Array | slice) -> "Cues":
         return Cues(*(column[rows] for column in vars(self).values()))
 

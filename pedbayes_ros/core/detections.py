@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.cues import Cues
 from pedbayes_ros.core.scene import Scene
 
 
@@ -27,7 +28,7 @@ class Detections:
     seconds_since_seen: Array
     velocity: Array  # (N, 3), NaN for none
     velocity_covariance: Array  # (N, 3, 3)
-    cues: dict[str, Array]  # what one stage measured for a later one; always finite
+    cues: Cues
     evidence: dict[str, Array]  # each edge's log likelihood ratio
 
     @classmethod
@@ -49,7 +50,7 @@ class Detections:
             seconds_since_seen=np.zeros(n),
             velocity=np.full((n, 3), np.nan),
             velocity_covariance=np.zeros((n, 3, 3)),
-            cues={},
+            cues=Cues.unmeasured(n),
             evidence={},
         )
 
@@ -60,7 +61,7 @@ class Detections:
         """The rows that a mask, a slice or an array of indices picks."""
         return self.replace(
             **{name: column[rows] for name, column in vars(self).items() if isinstance(column, np.ndarray)},
-            cues={name: column[rows] for name, column in self.cues.items()},
+            cues=self.cues[rows],
             evidence={name: column[rows] for name, column in self.evidence.items()},
         )
 
@@ -68,7 +69,13 @@ class Detections:
         return dataclasses.replace(self, **columns)
 
     def with_cues(self, **cues: Array) -> "Detections":
-        return self.replace(cues=self.cues | cues)
+        return self.replace(cues=dataclasses.replace(self.cues, **cues))
+
+    def followed_by(self, other: "Detections") -> "Detections":
+        """The rows of both, without their evidence."""
+        names = [name for name, column in vars(self).items() if isinstance(column, np.ndarray)]
+        columns = {name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in names}
+        return self.replace(**columns, cues=self.cues.followed_by(other.cues), evidence={})
 
     @property
     def is_accepted(self) -> Array:

@@ -1,11 +1,6 @@
-"""The model file: one `.npz` of plain arrays, with a format version and a record of its training."""
+"""A model: plain arrays by name, and a record of their training."""
 
-import io
-import json
-import zipfile
-import zlib
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,9 +8,6 @@ import numpy as np
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
 
-FORMAT_VERSION = 1
-MAX_MODEL_BYTES = 256 << 20  # unpacked
-DEFAULT_MODEL = Path(__file__).parent.parent / "models" / "default.npz"
 BEHIND_HOG, BEHIND_OTHERS = "behind_hog", "behind_others"
 
 
@@ -25,6 +17,10 @@ class Part(dict[str, Array]):
     def __missing__(self, name: str) -> Array:
         raise InputError(f"the model lacks the array {name!r}: it is damaged, or was not trained for this use")
 
+    def part(self, name: str) -> "Part":
+        """The arrays under `name/`, without that prefix. Empty if there are none."""
+        return Part({key[len(name) + 1 :]: array for key, array in self.items() if key.startswith(name + "/")})
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -32,56 +28,28 @@ class Model:
 
     arrays: dict[str, Array] = field(default_factory=dict)
     record: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()  # what the user should know of how it was loaded
 
     @property
     def recipe(self) -> str:
         return str(self.record.get("recipe", "default"))
 
-    @property
-    def networks(self) -> list[str]:
-        return [name.partition("/")[0] for name in self.arrays if name.endswith("/prior_log_odds")]
-
-    @staticmethod
-    def network_name(detector: str) -> str:
-        """The part that holds the rows' errors and the edges for this detector's candidates."""
-        return BEHIND_HOG if detector == "hog" else BEHIND_OTHERS
-
     def part(self, name: str) -> Part:
-        """The arrays under `name/`, without that prefix. Empty if the model has no such part."""
-        return Part({key[len(name) + 1 :]: array for key, array in self.arrays.items() if key.startswith(name + "/")})
+        return Part(self.arrays).part(name)
 
-    def with_part(self, name: str, arrays: dict[str, Array], **record: Any) -> "Model":
-        """A copy in which that part is replaced, and the record updated."""
+    @property
+    def trained_on(self) -> dict[str, list[str]]:
+        return dict(self.record.get("trained_on", {}))
+
+    def with_part(self, name: str, arrays: dict[str, Array]) -> "Model":
+        """A copy in which that part is replaced."""
         others = {key: array for key, array in self.arrays.items() if not key.startswith(name + "/")}
-        return Model(others | {f"{name}/{key}": np.asarray(a) for key, a in arrays.items()}, self.record | record)
+        return Model(others | {f"{name}/{key}": np.asarray(array) for key, array in arrays.items()}, self.record)
 
-    def to_bytes(self) -> bytes:
-        header: dict[str, Any] = {"format_version": FORMAT_VERSION, "record": json.dumps(self.record, sort_keys=True)}
-        header["shapes"] = json.dumps({name: array.shape for name, array in self.arrays.items()})
-        buffer = io.BytesIO()
-        np.savez_compressed(buffer, **header, **self.arrays)
-        return buffer.getvalue()
+    def learnt(self, name: str, sources: list[str]) -> "Model":
+        """A copy whose record says what that part has learnt from."""
+        return Model(self.arrays, self.record | {"trained_on": self.trained_on | {name: sources}})
 
-    @classmethod
-    def load(cls, path: str | Path | None = None) -> "Model":
-        """The model in that file, or the default one. Nothing in the file is executed."""
-        path = Path(path or DEFAULT_MODEL)
-        try:
-            with zipfile.ZipFile(path) as archive:
-                size = sum(entry.file_size for entry in archive.infolist())
-            if size > MAX_MODEL_BYTES:
-                raise ValueError(f"it unpacks to {size >> 20} MB, and the limit is {MAX_MODEL_BYTES >> 20} MB")
-            with np.load(path, allow_pickle=False) as file:
-                arrays = dict(file)
-            version = int(arrays.pop("format_version"))
-            if version > FORMAT_VERSION:
-                raise ValueError(f"its format {version} is from a newer release; this one reads {FORMAT_VERSION}")
-            record = dict(json.loads(str(arrays.pop("record"))))
-            for name, shape in dict(json.loads(str(arrays.pop("shapes")))).items():
-                if name not in arrays or list(arrays[name].shape) != shape or not np.isfinite(arrays[name]).all():
-                    raise ValueError(f"it is damaged: its array {name} is missing, of another shape, or not finite")
-        except KeyError as missing:
-            raise InputError(f"{path} is not a pedbayes model: it has no {missing}") from None
-        except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(f"cannot use the model {path}: {error}") from None
-        return cls(arrays, record)
+    def without(self, name: str) -> "Model":
+        others = {part: sources for part, sources in self.trained_on.items() if part != name}
+        return Model(self.with_part(name, {}).arrays, self.record | {"trained_on": others})

@@ -81,11 +81,3 @@ class Scene:
         turn = np.exp(log_zoom) * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         centre = np.array(self.view.size) / 2
         return (points - centre) @ turn.T + centre + (dx, dy)
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """An admitted picture: 8-bit BGR, upright, and no larger than the working size."""
-
-    image: Array
-    scene: Scene

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.core.scene import Frame
+from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.datasets.mot import read_rows
 from pedbayes_ros.datasets.sequence import Sequence, Shot, rows_by_frame
 from pedbayes_ros.intake.admission import Admission

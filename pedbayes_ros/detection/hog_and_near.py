@@ -1,25 +1,21 @@
 """The default detector: HOG and the second look for upright people, and the near network for everybody else."""
 
 import numpy as np
-from scipy.special import logit
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import area, clip, intersection, iou
+from pedbayes_ros.core.boxes import area, clip, cut_by_border, intersection, iou
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.scene import Scene
-from pedbayes_ros.detection.near.network import LEAST_SCORE, NearNetwork, Opinions
+from pedbayes_ros.detection.near.candidates import SAME_IOU, as_candidates, cues_on
+from pedbayes_ros.detection.near.network import NearNetwork
 from pedbayes_ros.detection.proposer import Proposer
 from pedbayes_ros.detection.upright.guided import GuidedHog
 from pedbayes_ros.detection.upright.second_look import SecondLook
 
-# The near network's score is an expected overlap, and no probability. These turn its logit into log odds.
-EVEN_SCORE, SLOPE = 0.46, 3.0
-CANDIDATE_SCORE = 0.25
-SAME_IOU = 0.5
-# The near network's box gives way if upright people fill this share of it: when it takes it for one of them, and else.
-EXPLAINED_WHOLE, EXPLAINED_PART = 0.25, 0.5
-LEAST_WHOLE_SHARE = 0.3  # of the picture's mean side. Smaller people who stand are left to the second look
+EXPLAINED_SHARE = 0.35  # a near box that upright people fill this far is a rough box on them
+LEAST_WHOLE_SHARE = 0.2  # of the picture's mean side. Smaller people who stand are left to the second look
+REPLACED_IOU, PART_SHARE = 0.3, 0.7  # of an upright candidate, with a near box and within it
 
 
 class HogAndNear(Proposer):
@@ -32,43 +28,44 @@ class HogAndNear(Proposer):
 
     def update(self, frame: Frame, scene: Scene, outside: Array | None) -> Detections:
         cells = self._near.cells(frame.pyramid)
-        near = cells.one_a_person()
-        near = near[(near.score > CANDIDATE_SCORE) & (near.boxes[:, 2:].max(axis=1) >= self._min_height_px)]
+        near = as_candidates(cells, scene, self._min_height_px)
         proposed = Detections.of(scene, *self._hog.update(frame.image, scene, self._second_look.people))
-        upright = self._second_look.update(frame.pyramid, proposed, hints=near.boxes[near.is_whole])
-        return _one_a_person(_with_opinions(upright, cells), _as_candidates(near, scene))
+        upright = self._second_look.update(frame.pyramid, proposed, hints=near.boxes[near.cues.is_whole])
+        return one_a_person(upright.with_cues(**cues_on(_visible(upright), cells)), near)
 
 
-def _with_opinions(upright: Detections, cells: Opinions) -> Detections:
-    """With what the best cell says that agrees on the box. Where none does, the near network sees nobody."""
-    support = (iou(_visible(upright), cells.boxes) > SAME_IOU) * cells.score
-    upright.cues.near[:] = logit(support.max(axis=1, initial=LEAST_SCORE))
-    for i in np.flatnonzero((support > CANDIDATE_SCORE).any(axis=1)):
-        best = support[i].argmax()
-        upright.cues.head[i], upright.cues.on_ground[i] = cells.head[best], cells.on_ground[best]
-    return upright
+def one_a_person(upright: Detections, near: Detections) -> Detections:
+    """Where both agree on somebody, the second look's finer box stays, and takes on the near network's belief.
+
+    Where they disagree, people who are upright and whole are the second look's, and all others the near network's.
+    """
+    agreement = _agreement(upright, near)
+    belief = np.where(agreement & (near.cues.belief > 0), near.cues.belief, -np.inf).max(axis=1, initial=-np.inf)
+    upright = upright.with_cues(belief=np.where(belief > 0, belief, np.nan))
+    near = near[~agreement.any(axis=0) & ~_is_left_to_the_look(near, upright)]
+    return upright[~_is_replaced(upright, near[near.cues.belief > 0])].followed_by(near)
 
 
-def _as_candidates(near: Opinions, scene: Scene) -> Detections:
-    belief = SLOPE * (logit(near.score.clip(0, 0.999)) - logit(EVEN_SCORE))
-    return Detections.of(scene, near.boxes, near.score).with_cues(
-        belief=belief, head=near.head, on_ground=near.on_ground
-    )
+def _agreement(upright: Detections, near: Detections) -> Array:
+    """For each pair, whether the upright candidate can stand for the near one."""
+    is_cut = cut_by_border(near.boxes, near.scene.view.size)[:, 1::2].any(axis=1)
+    both_stand = np.outer(upright.cues.look > 0, near.cues.is_whole | is_cut)
+    return (iou(_visible(upright), near.boxes) > SAME_IOU) & (both_stand | (near.cues.belief < 0))
 
 
-def _one_a_person(upright: Detections, near: Detections) -> Detections:
-    """Where both have a box on one person, the second look's is the finer, if it knows them to be upright."""
-    visible, is_recognised = _visible(upright), upright.cues.look > 0
-    explained = intersection(visible[is_recognised], near.boxes).sum(axis=0) / area(near.boxes)
-    is_whole = np.minimum(near.cues.head, near.cues.on_ground) > 0.5
+def _is_left_to_the_look(near: Detections, upright: Detections) -> Array:
+    recognised = _visible(upright[upright.cues.look > 0])
+    is_explained = intersection(recognised, near.boxes).sum(axis=0) > EXPLAINED_SHARE * area(near.boxes)
     is_small = near.boxes[:, 3] < LEAST_WHOLE_SHARE * np.sqrt(np.prod(near.scene.view.size))
-    is_same = iou(visible, near.boxes) > SAME_IOU
+    return np.where(near.cues.is_whole, is_explained | is_small, is_explained & (near.cues.belief < 0))
 
-    gives_way = explained > np.where(is_whole, EXPLAINED_WHOLE, EXPLAINED_PART)
-    gives_way |= is_whole & is_small
-    gives_way |= is_same.any(axis=0) & (near.cues.belief < 0)
-    is_replaced = (is_same & ~gives_way).any(axis=1)
-    return upright[~is_replaced].followed_by(near[~gives_way])
+
+def _is_replaced(upright: Detections, believed: Detections) -> Array:
+    """HOG also fires on somebody who sits, and on a sleeve. Only the near network's own belief keeps such a box."""
+    visible = _visible(upright)
+    is_inside = intersection(visible, believed.boxes) > PART_SHARE * area(visible)[:, None]
+    is_on_somebody = ((iou(visible, believed.boxes) > REPLACED_IOU) | is_inside).any(axis=1)
+    return is_on_somebody & np.isnan(upright.cues.belief)
 
 
 def _visible(upright: Detections) -> Array:

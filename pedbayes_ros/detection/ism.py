@@ -6,7 +6,7 @@ from pedbayes_ros.core.model import Part
 from pedbayes_ros.detection.believed import Source
 from pedbayes_ros.ism.general import GeneralModel
 
-EVEN_SAVING = 0.3  # what MDL saves on a hypothesis that is as often a person as not
+EVEN_SAVING = 0.18  # what MDL saves on a hypothesis that is as often a person as not
 
 
 class IsmDetector(Source):

@@ -8,14 +8,19 @@ import numpy as np
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import around, suppress
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.frame import Frame
+from pedbayes_ros.detection.believed import Source
+from pedbayes_ros.detection.proposer import MAX_CANDIDATES
 
 MIN_SCORE = 0.05
 SUPPRESS_IOU = 0.55
 FREE_SIDE_PX = 640  # for a network that takes any size
 PADDING_GREY = 114
+# Best first. TensorRT is left out, as it may compile for minutes at each start.
+PROVIDERS = [f"{name}ExecutionProvider" for name in ("CUDA", "MIGraphX", "ROCM", "Dml", "CoreML", "CPU")]
 
 
-class OnnxDetector:
+class OnnxDetector(Source):
     """Class 0 is taken for a person, as in COCO."""
 
     def __init__(self, path: str | Path) -> None:
@@ -27,8 +32,9 @@ class OnnxDetector:
             raise InputError(f"the onnx detector needs detector_model to name an ONNX file; {str(path)!r} is none")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        providers = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()]
         try:
-            self._session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(str(path), options, providers=providers)
             self._input = self._session.get_inputs()[0]
             height, width = (n if isinstance(n, int) else FREE_SIDE_PX for n in self._input.shape[2:])
             blank = self._run(np.zeros((height, width, 3), np.float32))
@@ -39,6 +45,10 @@ class OnnxDetector:
             [(x, y, s) for s in (8, 16, 32) for y in range(height // s) for x in range(width // s)], float
         )
         self.layout = self._layout_of(blank, path)
+        self.notes = [f"onnxruntime runs {Path(path).name} on its {self._session.get_providers()[0]}"]
+
+    def boxes(self, frame: Frame, outside: Array | None) -> tuple[Array, Array]:
+        return self.detect(frame.image, MAX_CANDIDATES)
 
     def _layout_of(self, blank: Array, path: str | Path) -> str:
         rows, columns = blank.shape if blank.ndim == 2 else (0, 0)

@@ -8,9 +8,11 @@ import numpy as np
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.camera import Camera
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.core.scene import Frame, Scene, Status
+from pedbayes_ros.core.frame import Frame
+from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.core.settings import Settings, setting
 from pedbayes_ros.core.view import View
+from pedbayes_ros.intake.blindness import blindness
 from pedbayes_ros.intake.calibration import CameraInfo
 
 JUMP_FORWARD_S, JUMP_BACK_S, FROZEN_S = 5.0, 0.5, 2.0
@@ -27,6 +29,9 @@ class AdmissionSettings(Settings):
         0, "The clockwise turn that makes the image upright. Outputs stay in its own pixels.", choices=(0, 90, 180, 270)
     )
     rectified: bool = setting(False, "The image is already rectified: use P and ignore D.")
+    allow_identical_frames: bool | None = setting(
+        None, "Identical frames are normal, as from a simulator, and no frozen driver. If unset, as `use_sim_time`."
+    )
 
 
 class OutOfOrder(InputError):
@@ -55,10 +60,10 @@ class Admission:
         elif elapsed_s <= 0:
             raise OutOfOrder("the frame's stamp is not after the last one's: check the camera driver's stamps")
         image = _upright(image, view)
-        if last is None or cv2.norm(image, last.image, cv2.NORM_INF):
+        if last is None or self._settings.allow_identical_frames or cv2.norm(image, last.image, cv2.NORM_INF):
             self._changed_ns = stamp_ns
-        self.blindness = "frozen" if (stamp_ns - self._changed_ns) / 1e9 >= FROZEN_S else ""
-        self.blindness = _blankness(image) or self.blindness
+        is_frozen = (stamp_ns - self._changed_ns) / 1e9 >= FROZEN_S
+        self.blindness = blindness(image) or ("frozen" if is_frozen else "")
         camera = self._camera(info, view)
         status = Status.BLIND if self.blindness else Status.OK if camera else Status.NO_CALIBRATION
         self._last = Frame(image, Scene(view, stamp_ns, (stamp_ns - self._first_ns) / 1e9, self._epoch, status, camera))
@@ -87,16 +92,3 @@ def _upright(image: Array, view: View) -> Array:
     if image.shape[1::-1] != size:
         image = cv2.resize(image, size)
     return cv2.rotate(image, TURNS[view.rotation_deg]) if view.rotation_deg else image
-
-
-def _blankness(image: Array) -> str:
-    """Why the picture shows nothing, or "". A few hot pixels or a burnt-in clock do not count as something."""
-    sample = (
-        np.sort(image[4::8, 4::8, 1], axis=None) if min(image.shape[:2]) > 64 else np.sort(image[..., 1], axis=None)
-    )
-    dark, bright = int(sample[len(sample) // 100]), int(sample[-1 - len(sample) // 100])
-    if bright < 12 or (bright < 28 and bright - dark < 12):  # video-range black is 16
-        return "black"
-    if dark > 245 or (dark > 225 and bright - dark < 12):
-        return "saturated"
-    return ""

@@ -14,9 +14,10 @@ TILE = 5  # coarse pixels to its side
 # In grey levels.
 LEAST_CONTRAST, LOW_CONTRAST = 2.5, 8.0
 LEAST_DETAIL = 0.75  # JPEG leaves nearly this much on a covered lens
-DARK, BRIGHT = 32, 225
+DARK, BURNT_OUT = 32, 245
 
 LEAST_SNR, LEAST_SNR_AT_LOW_CONTRAST = 1.5, 4.5
+MOST_BURNT_SHARE = 0.65
 LEAST_DETAILED_SHARE = 0.25  # a caption on a blank screen, or a gap beside a cover, has less
 LEAST_UNEVENNESS = 2.2  # the detail of the busiest tiles over that of the calmest
 BLUR_LAG, MOST_CORRELATION = 6, 0.3  # working pixels. A smear of about 25 px in 640 reaches that
@@ -31,6 +32,8 @@ def blindness(image: Array) -> str:
     if min(image.shape[:2]) < factor * COARSE * TILE:
         return "too small"
     fine = _shrunk(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), factor).astype(np.float32)
+    if np.mean(fine >= BURNT_OUT) > MOST_BURNT_SHARE:
+        return "saturated"
     coarse = _shrunk(fine, COARSE)
     brightness, contrast = np.median(coarse), coarse.std()
     noise = np.quantile(_tile_amplitudes(fine, NOISE_FILTER, COARSE * TILE), 0.25)
@@ -40,8 +43,6 @@ def blindness(image: Array) -> str:
     if is_noise or contrast < LEAST_CONTRAST or not _has_detail(coarse):
         if brightness < DARK:
             return "black or too dark"
-        if brightness > BRIGHT:
-            return "saturated"
         return "noise alone" if is_noise and noise > LEAST_CONTRAST else "covered, or a bare wall"
     if max(_slope_correlation(fine), _slope_correlation(cv2.transpose(fine))) > MOST_CORRELATION:
         return "too blurred"

@@ -54,4 +54,4 @@ def _from_visible_part(candidates: Detections) -> tuple[Array, Array, Array]:
     is_guessed = is_cut.copy()
     is_guessed[:, 1] |= cues.on_ground < 0.5
     sigma_px = np.where(is_guessed, GUESSED_SIGMA, VISIBLE_SIGMA) * whole[:, 3:]
-    return whole, sigma_px, is_cut.any(axis=1) | (np.minimum(cues.head, cues.on_ground) > 0.5)
+    return whole, sigma_px, is_cut.any(axis=1) | cues.is_whole

@@ -7,7 +7,6 @@ from std_msgs.msg import Header
 
 from pedbayes_ros.background.mixture import Background, BackgroundSettings
 from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.core.scene import Frame
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import spin
 from pedbayes_ros.ros.health import Problem
@@ -29,7 +28,7 @@ class BackgroundNode(StageNode):
         self._settled_s = self._now_s = 0.0
 
     def process(self, header: Header, detections: Detections, *images: Any) -> dict[str, object]:
-        mask = self.stage.update(Frame(frame_of(images[0], detections), detections.scene))
+        mask = self.stage.update(frame_of(images[0], detections).image, detections.scene)
         self._now_s = detections.scene.time_s
         self._settled_s = min(self._settled_s, self._now_s) if mask is None else self._now_s
         self.out[topics.FOREGROUND].publish(image_message(np.zeros((0, 0), np.uint8) if mask is None else mask, header))

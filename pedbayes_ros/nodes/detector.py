@@ -2,10 +2,11 @@
 
 import time
 
+from pedbayes_ros import recipes
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.core.scene import GroundSource, Scene
-from pedbayes_ros.detection.detector import Detector, DetectorSettings
+from pedbayes_ros.detection.detector import DetectorSettings
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.intake.encodings import decode
 from pedbayes_ros.ros import topics
@@ -32,10 +33,13 @@ class DetectorNode(BaseNode):
     def __init__(self) -> None:
         super().__init__()
         values = self.values
+        if values["allow_identical_frames"] is None:
+            values["allow_identical_frames"] = self.get_parameter("use_sim_time").value
         self._admission = Admission(AdmissionSettings.pick(values), unique_start())
-        self._detector = Detector(
-            Model.load(values["model"]), DetectorSettings.pick(values), MountSettings.pick(values)
-        )
+        self._model = load_model(values["model"])
+        self._detector = recipes.detector(self._model, DetectorSettings.pick(values), MountSettings.pick(values))
+        self._told: set[str] = set()
+        self._tell_notes()
         self._camera = (ExternalInput if values["detector"] == "external" else CameraInput)(
             self, CameraSettings.pick(values)
         )
@@ -68,7 +72,6 @@ class DetectorNode(BaseNode):
         message = self._camera.message(arrival)
         frame = self._admission.update(decode(message), stamp_of(message) or arrival.clock_ns, self._camera.info)
         if self._scene and frame.scene.epoch != self._scene.epoch:
-            self._detector.reset()
             self.health.count("resets")
         self._scene = frame.scene
         header = header_of(frame.scene.stamp_ns, self.values["optical_frame_id"] or message.header.frame_id)
@@ -79,7 +82,15 @@ class DetectorNode(BaseNode):
         self._scene = candidates.scene
         self.health.published(arrival.monotonic_s, candidates.scene, candidates=len(candidates))
 
+    def _tell_notes(self) -> None:
+        for note in (*self._model.notes, *self._detector.notes):
+            if note not in self._told:
+                self._told.add(note)
+                self.get_logger().info(note)
+        self.health.notes = " | ".join(sorted(self._told))
+
     def check(self) -> list[Problem]:
+        self._tell_notes()
         self._has_validator = self.count_publishers(self.resolve_topic_name(topics.VALIDATED.name)) > 0
         now, problems = time.monotonic(), self._camera.check()
         starved = now - (self.health.last_output_s or 0) > STALE_S

@@ -4,10 +4,10 @@ from typing import Any
 
 from std_msgs.msg import Header
 
+from pedbayes_ros import recipes
 from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.intake.encodings import decode
-from pedbayes_ros.localisation.localiser import Localiser
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import spin, unique_start
 from pedbayes_ros.ros.messages import to_message
@@ -23,7 +23,7 @@ class LocaliserNode(StageNode):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stage = Localiser(Model.load(self.values["model"]), unique_start())
+        self.stage = recipes.localiser(load_model(self.values["model"]), unique_start())
 
     def inputs(self) -> tuple[topics.Topic, ...]:
         return self.INPUTS if self.values["use_foreground"] else self.INPUTS[:2]

@@ -5,9 +5,10 @@ from typing import Any
 from std_msgs.msg import Header
 
 from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.core.scene import Status
 from pedbayes_ros.output.drawing import Painter
+from pedbayes_ros.output.obstacles import everybody
 from pedbayes_ros.ros import standard_messages, topics
 from pedbayes_ros.ros.base import spin, unique_start
 from pedbayes_ros.ros.health import Problem
@@ -26,21 +27,22 @@ class ReidentifierNode(StageNode):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stage = Tracker(Model.load(self.values["model"]), TrackerSettings.pick(self.values), unique_start())
+        self.stage = Tracker(load_model(self.values["model"]), TrackerSettings.pick(self.values), unique_start())
         self._painter, self._status = Painter(), Status.OK
 
     def process(self, header: Header, detections: Detections, *images: Any) -> dict[str, object]:
-        image, self._status = frame_of(images[0], detections), detections.scene.status
-        tracked = self.stage.update(image, detections)
+        frame, self._status = frame_of(images[0], detections), detections.scene.status
+        tracked = self.stage.update(frame, detections)
         self.out[topics.TRACKED].publish(to_message(tracked, header))
         if self._status == Status.OK and self.wanted(topics.OBSTACLES):
-            self.out[topics.OBSTACLES].publish(standard_messages.obstacle_cloud(tracked, header))
+            obstacles = everybody(detections.accepted(), tracked)
+            self.out[topics.OBSTACLES].publish(standard_messages.obstacle_cloud(obstacles, header))
         if self.wanted(topics.DETECTIONS_2D):
             self.out[topics.DETECTIONS_2D].publish(standard_messages.detections_2d(tracked, header))
         if self.wanted(topics.MARKERS):
             self.out[topics.MARKERS].publish(marker_array(tracked, header))
         if self.wanted(topics.DEBUG_IMAGE):
-            picture = self._painter.paint(image, tracked, self.stage.outlines(image, tracked))
+            picture = self._painter.paint(frame.image, tracked, self.stage.outlines(frame, tracked))
             self.out[topics.DEBUG_IMAGE].publish(image_message(picture, header))
         return {"tracked": len(tracked), "remembered": self.stage.remembered}
 

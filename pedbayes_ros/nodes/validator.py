@@ -4,14 +4,14 @@ from typing import Any
 
 from std_msgs.msg import Header
 
+from pedbayes_ros import recipes
 from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import spin
 from pedbayes_ros.ros.messages import to_message
 from pedbayes_ros.ros.node_settings import ModelSettings
 from pedbayes_ros.ros.stage import StageNode
-from pedbayes_ros.validation.validator import Validator
 
 
 class ValidatorNode(StageNode):
@@ -22,7 +22,7 @@ class ValidatorNode(StageNode):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stage = Validator(Model.load(self.values["model"]))
+        self.stage = recipes.validator(load_model(self.values["model"]))
 
     def process(self, header: Header, detections: Detections, *images: Any) -> dict[str, object]:
         scored = self.stage.update(detections)

@@ -3,13 +3,22 @@
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import clip, iou
 from pedbayes_ros.core.detections import Detections
 
 RING_RADIUS_M, RING_POINTS = 0.3, 24
 RING_HEIGHT_M = 0.3  # in the middle of the 0.05 to 0.5 m that Nav2's collision monitor counts by default
 CHI2_95 = 5.99
+SAME_IOU = 0.5
 _ANGLES = np.linspace(0, 2 * np.pi, RING_POINTS, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+def everybody(validated: Detections, tracked: Detections) -> Detections:
+    """All who are validated, with an id or not, and those whom only the tracker still holds."""
+    size = tracked.scene.view.size
+    is_validated = (iou(clip(tracked.boxes, size), clip(validated.boxes, size)) > SAME_IOU).any(axis=1)
+    return validated.followed_by(tracked[~is_validated | (tracked.seconds_since_seen > 0)])
 
 
 def placed(people: Detections) -> Detections:

@@ -35,6 +35,7 @@ class Health:
         self.started_s = self._window_start_s = self._reported_s = time.monotonic()
         self.last_input_s: float | None = None
         self.last_output_s: float | None = None
+        self.notes = ""  # what the user should know, and is no problem
         self._kept_shares = [1.0, 1.0]  # of the last two windows' input
 
     def received(self, missed_before: int = 0) -> None:
@@ -73,6 +74,8 @@ class Health:
         level = DiagnosticStatus.WARN if problems else DiagnosticStatus.OK
         totals = {name: self._totals[name] for name in ("received", "processed", *self._totals)}
         values = self._rates | totals | {"dropped": max(totals["received"] - totals["processed"], 0)} | self._values
+        if self.notes:
+            values["notes"] = self.notes
         status = DiagnosticStatus(
             level=DiagnosticStatus.ERROR if any(problem.is_error for problem in problems) else level,
             name=f"pedbayes_ros: {self._node.get_fully_qualified_name()}",

@@ -11,6 +11,7 @@ from std_msgs.msg import Header
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.camera import Camera
+from pedbayes_ros.core.cues import Cues
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.scene import Ground, GroundSource, Scene, Status
 from pedbayes_ros.core.view import View
@@ -50,8 +51,9 @@ def camera_info_message(info: CameraInfo, header: Header) -> CameraInfoMessage:
 def to_message(detections: Detections, header: Header) -> DetectionArray:
     message = DetectionArray(header=header, status=int(detections.scene.status))
     _fill_scene(message.scene, detections.scene)
-    message.scene.cue_names = list(detections.cues)
-    cues = np.array(list(detections.cues.values()), float).reshape(len(detections.cues), len(detections)).T
+    named = _named(detections.cues)
+    message.scene.cue_names = list(named)
+    cues = np.array(list(named.values()), float).reshape(len(named), len(detections)).T
     for record, box, chain, own_cues in zip(
         records(detections), detections.boxes, detections.chain.tolist(), cues, strict=True
     ):
@@ -79,7 +81,23 @@ def from_message(message: DetectionArray) -> Detections:
             found.position[i] = axes @ (row.position.x, row.position.y, row.position.z)
             found.position_covariance[i] = axes @ row.position_covariance.reshape(3, 3) @ axes.T
     cues = np.array([row.cues for row in rows], float).reshape(len(rows), len(message.scene.cue_names))
-    return found.with_cues(**dict(zip(message.scene.cue_names, cues.T, strict=True)))
+    named = dict(zip(message.scene.cue_names, cues.T, strict=True))
+    for name, column in found.cues.columns().items():
+        if name in named:
+            column[:] = np.where(named.get(f"has_{name}", 1), named[name], np.nan)
+    return found
+
+
+def _named(cues: Cues) -> dict[str, Array]:
+    """No NaN is sent. A cue that only some candidates have comes with another, `has_NAME`, that says which."""
+    named = {}
+    for name, column in cues.columns().items():
+        is_measured = np.isfinite(column)
+        if is_measured.any():
+            named[name] = np.where(is_measured, column, 0)
+        if is_measured.any() and not is_measured.all():
+            named[f"has_{name}"] = is_measured
+    return named
 
 
 def _fill_scene(message: Any, scene: Scene) -> None:

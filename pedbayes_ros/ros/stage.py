@@ -1,4 +1,4 @@
-"""A node after the detector: it joins our own topics, and resets its stage when the epoch changes."""
+"""A node after the detector: it joins our own topics."""
 
 import time
 from functools import partial
@@ -7,9 +7,9 @@ from typing import Any
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 
-from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.intake.encodings import decode
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import DEPTH, BaseNode
@@ -23,14 +23,11 @@ PATIENCE_S, STALE_S = 8.0, 2.0  # before the first input, and after it
 class StageNode(BaseNode):
     """The first of its inputs is a `DetectionArray`, and any others are images."""
 
-    stage: Any
-
     def __init__(self) -> None:
         super().__init__()
         self._inputs = {topic: topic.load() for topic in self.inputs()}
         self._join: Join[tuple[float, bytes]] = Join(len(self._inputs))
         self._heard_s: dict[str, float] = {}
-        self._epoch: int | None = None
         self._failure = ""
         for index, (topic, kind) in enumerate(self._inputs.items()):
             self.create_subscription(kind, topic.name, partial(self._store, index, topic.name), DEPTH, raw=True)
@@ -56,9 +53,6 @@ class StageNode(BaseNode):
             deserialize_message(raw, kind) for (_, raw), kind in zip(joined, self._inputs.values(), strict=True)
         )
         detections = from_message(first)
-        if detections.scene.epoch != self._epoch:
-            self._epoch = detections.scene.epoch
-            self.stage.reset()
         try:
             self.health.published(joined[0][0], detections.scene, **self.process(first.header, detections, *images))
             self._failure = ""
@@ -87,7 +81,7 @@ class StageNode(BaseNode):
         return problems
 
 
-def frame_of(message: Any, detections: Detections) -> Array:
+def frame_of(message: Any, detections: Detections) -> Frame:
     if (message.width, message.height) != detections.scene.view.size:
         raise InputError("a frame does not fit its detections: give each camera's nodes a namespace of their own")
-    return decode(message)
+    return Frame(decode(message), detections.scene)

@@ -39,7 +39,7 @@ TRACKED = Topic("pedestrians/tracked", _OURS, "People with ids and velocities, t
 OBSTACLES = Topic(
     "pedestrians/obstacles",
     "sensor_msgs/PointCloud2",
-    "A ring around each of them. Not sent while blind or uncalibrated.",
+    "A ring around everybody who is validated or tracked. Not sent while blind or uncalibrated.",
 )
 MARKERS = Topic("pedestrians/markers", "visualization_msgs/MarkerArray", "Bodies, ids, velocities and 95% ellipses.")
 DEBUG_IMAGE = Topic("pedestrians/debug_image", _IMAGE, "The frame with boxes, ids, trails and segmentations.")

@@ -16,17 +16,16 @@ class EgoMotion:
 
     def reset(self) -> None:
         self._previous: Array | None = None
-        self._total = np.zeros(4)
+        self.total = np.zeros(4)  # the sum that `Scene.motion` holds
 
-    def update(self, image: Array, people: Array) -> Array:
-        """The sum that `Scene.motion` holds. `people` are the previous frame's boxes, which are not background."""
-        grey, shrink = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), 1
+    def update(self, grey: Array, people: Array) -> None:
+        """`people` are the previous frame's boxes, which are not background."""
+        shrink = 1
         while grey.size > 2 * WORKING_PIXELS and min(grey.shape) >= 32:
             grey, shrink = cv2.resize(grey, None, fx=0.5, fy=0.5), 2 * shrink
         if self._previous is not None:
-            self._total = self._total + _step(self._previous, grey, people / shrink) * (shrink, shrink, 1, 1)
+            self.total = self.total + _step(self._previous, grey, people / shrink) * (shrink, shrink, 1, 1)
         self._previous = grey
-        return self._total
 
 
 def _step(before: Array, after: Array, people: Array) -> Array:

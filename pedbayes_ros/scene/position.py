@@ -4,12 +4,12 @@ import numpy as np
 
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.scene import GroundSource
-from pedbayes_ros.scene.body import BODY_SPREAD, CROWD_SPREAD, Bodies
+from pedbayes_ros.scene.body import BODY_SPREAD, CROWD_SPREAD, Bodies, as_if_standing
 
 RELIEF_M = 0.04  # how far real ground strays from a plane
 SIDEWAYS_SPREAD_M = 0.08  # between a box's middle and the point under the person
 OFF_GROUND_SIGMAS = 3.0
-ODD_BODY_SPREAD = 0.25  # of somebody who does not fit: a child, or a person on a step
+ODD_BODY_SPREAD = 0.25  # of somebody who does not fit: a child, a person on a step, or one who sits or lies
 
 
 def locate(detections: Detections) -> Detections:
@@ -17,12 +17,15 @@ def locate(detections: Detections) -> Detections:
     scene = detections.scene
     if scene.camera is None or not len(detections):
         return detections
-    ground, bodies = scene.ground, Bodies.of(detections.boxes, scene)
+    is_sprawled = detections.cues.stands == 0
+    boxes = np.where(is_sprawled[:, None], as_if_standing(detections.boxes), detections.boxes)
+    ground, bodies = scene.ground, Bodies.of(boxes, scene)
+    body_spread = np.where(is_sprawled, ODD_BODY_SPREAD, BODY_SPREAD)
     rays, by_height = bodies.foot_rays, bodies.inverse_depths
     head_sigma, feet_sigma = detections.row_sigma_px.T
     # The crowd's mean height sets the scale of both estimates, unless the mount gives the ground its own.
     own, shared = (CROWD_SPREAD, 0) if ground.source == GroundSource.MOUNT else (0, CROWD_SPREAD)
-    height_variance = (BODY_SPREAD**2 + own**2 + (head_sigma**2 + feet_sigma**2) / bodies.heights_px**2) * by_height**2
+    height_variance = (body_spread**2 + own**2 + (head_sigma**2 + feet_sigma**2) / bodies.heights_px**2) * by_height**2
 
     by_ground, ground_variance = ground.inverse_depths(rays)
     ground_variance += (feet_sigma / scene.focal_px * ground.plane[1]) ** 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from pedbayes_ros.appearance.shapes import Shapes
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import area, clip, iou
+from pedbayes_ros.core.boxes import iou, share_in_picture
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.tracking import kalman, motion
 from pedbayes_ros.tracking.sightings import Sightings
@@ -50,7 +50,7 @@ def search(shapes: Shapes, tracks: list[Track], seen: Sightings) -> None:
     missed = [track for track in tracks if 0 < scene.time_s - track.detected_s <= SEARCH_S and track.shape.is_ready]
     for track in sorted(missed, key=lambda track: -track.seen_s):
         expected = motion.boxes_of(track.state[None], np.array([track.aspect]))
-        in_picture = area(clip(expected, scene.view.size)) >= LEAST_IN_PICTURE * area(expected)
+        in_picture = share_in_picture(expected, scene.view.size)[0] >= LEAST_IN_PICTURE
         if in_picture and shapes.affords(expected[0], SPARE_WHEN_SEARCHING):
             box, log_ratio = shapes.search(track.shape, expected[0])
             if log_ratio > FOUND_LOG_RATIO and iou(box[None], seen.people.accepted().boxes).max(initial=0) < TAKEN_IOU:

@@ -4,7 +4,7 @@ import numpy as np
 
 from pedbayes_ros.appearance.visibility import in_view
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import area, clip, cut_by_border
+from pedbayes_ros.core.boxes import cut_by_border, share_in_picture
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.scene.position import locate
@@ -35,7 +35,7 @@ def report(tracks: list[Track], scene: Scene, elapsed_s: float, silhouette: Arra
         id=np.array([track.id for track in shown], np.uint64),
         seconds_since_seen=unseen_s,
     )
-    people = locate(people)
+    people = locate(people.with_cues(stands=np.array([track.stands for track in shown])))
     if scene.camera:
         people.position_covariance[:, 0, 0] += doubt_px[:, 0] * (people.position[:, 2] / scene.focal_px) ** 2
     return with_velocities(people, shown, elapsed_s)
@@ -57,7 +57,7 @@ def _shown(tracks: list[Track], scene: Scene, silhouette: Array) -> list[Track]:
     hidden = (silhouette * ~free).sum(axis=(1, 2)) > HIDDEN_SHARE
     known_s = np.array([track.seen_s - track.born_s for track in recent])  # a brief sighting tells no speed
     predictable = (unseen_s <= np.minimum(np.where(hidden, PREDICT_HIDDEN_S, PREDICT_S), known_s)) & (
-        area(clip(boxes, scene.view.size)) > LEAST_IN_PICTURE * area(boxes)
+        share_in_picture(boxes, scene.view.size) > LEAST_IN_PICTURE
     )
     return [track for track, shown in zip(recent, (unseen_s == 0) | predictable, strict=True) if shown]
 

@@ -22,10 +22,10 @@ class Sightings:
     uncovered: Array  # the share of each silhouette that no nearer person covers
 
     @classmethod
-    def of(cls, image: Array, scored: Detections, silhouette: Array) -> "Sightings":
+    def of(cls, picture: Pyramid, scored: Detections, silhouette: Array) -> "Sightings":
         people = scored[scored.probability > WEAKEST]
         free, inside = in_view(people.boxes, people.boxes[people.is_accepted], silhouette.shape, scored.scene.view.size)
-        histograms = colour.histograms(Pyramid(image), people.boxes, silhouette * free * inside)
+        histograms = colour.histograms(picture, people.boxes, silhouette * free * inside)
         return cls(people, *motion.observed(people), histograms, (silhouette * free).sum(axis=(1, 2)))
 
     @property

@@ -25,6 +25,7 @@ class Track:
     belief: float = 0.0  # a fading mean of the probability
     support: float = 0.0  # the sum of its sightings' log odds
     row_sigma_px: Array = field(default_factory=lambda: np.zeros(2))
+    stands: float = 1.0  # as in `Cues`
     is_leaving: bool = False  # when last detected, they were on their way out of the picture
     shape: InstanceModel = field(default_factory=InstanceModel)
     learnt_s: float = -np.inf  # when `shape` last learnt

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from scipy.special import logit
 
@@ -11,10 +10,11 @@ from pedbayes_ros.appearance.shapes import Shapes
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import cut_by_border
 from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.model import Model
-from pedbayes_ros.core.pyramid import Pyramid
-from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.core.settings import Settings, setting
+from pedbayes_ros.core.stage import Stage
 from pedbayes_ros.ism.general import GeneralModel
 from pedbayes_ros.ism.instance import THINNING
 from pedbayes_ros.tracking import association, instances, kalman, motion
@@ -40,7 +40,7 @@ class TrackerSettings(Settings):
     use_colour: bool = setting(True, "Let the colour of clothes help to tell people apart.")
 
 
-class Tracker:
+class Tracker(Stage):
     def __init__(self, model: Model, settings: TrackerSettings, first_id: int = 1) -> None:
         part = model.part("ism")
         self._settings, self._next_id, self._silhouette = settings, first_id, part["silhouette"].astype(np.float32)
@@ -57,12 +57,13 @@ class Tracker:
     def remembered(self) -> int:
         return len(self._tracks)
 
-    def update(self, image: Array, scored: Detections) -> Detections:
+    def update(self, frame: Frame, scored: Detections) -> Detections:
+        self.enter(scored.scene)
         scene, earlier = scored.scene, self._scene or scored.scene
         self._scene, now_s = scene, scene.time_s
-        self._shapes.start(image, now_s - earlier.time_s)
+        self._shapes.start(frame, now_s - earlier.time_s)
         self._predict(scene, earlier)
-        seen = Sightings.of(image, scored, self._silhouette)
+        seen = Sightings.of(frame.pyramid, scored, self._silhouette)
         followed = [
             track for track in self._tracks if now_s - track.seen_s <= FOLLOW_S or track.seen_s >= earlier.time_s
         ]
@@ -70,13 +71,14 @@ class Tracker:
         owners = self._assign([followed[i] for i in rows], columns, seen)
         self._recognise(owners, seen)
         instances.learn(self._shapes, owners, seen)
-        instances.search(self._shapes, self._tracks, seen)
+        if scene.status != Status.BLIND:
+            instances.search(self._shapes, self._tracks, seen)
         self._forget(now_s)
         return report(self._tracks, scene, now_s - earlier.time_s, self._silhouette)
 
-    def outlines(self, image: Array, tracked: Detections) -> dict[int, Array]:
+    def outlines(self, frame: Frame, tracked: Detections) -> dict[int, Array]:
         """The segmentation of each person in view, as a polygon."""
-        picture, seen = Pyramid(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)), tracked[tracked.seconds_since_seen == 0]
+        picture, seen = frame.grey_pyramid, tracked[tracked.seconds_since_seen == 0]
         found = {id_: self._shapes.outline(picture, box) for id_, box in zip(seen.id.tolist(), seen.boxes, strict=True)}
         return {id_: polygon for id_, polygon in found.items() if polygon is not None}
 
@@ -107,7 +109,7 @@ class Tracker:
             elapsed_s = now_s - track.detected_s
             track.state, track.seen_s, track.detected_s, track.is_leaving = states[j], now_s, now_s, leaving[j]
             track.score, track.probability = people.score[j], people.probability[j]
-            track.row_sigma_px = people.row_sigma_px[j]
+            track.row_sigma_px, track.stands = people.row_sigma_px[j], people.cues.stands[j]
             track.support += log_odds[j]
             track.belief += min(elapsed_s / BELIEF_MEMORY_S, 0.5) * (track.probability - track.belief)
             track.reshape(people.boxes[j], elapsed_s)

@@ -11,19 +11,19 @@ from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.model import Model
 from pedbayes_ros.datasets.sequence import BOX
-from pedbayes_ros.detection.upright.look import Sight
 from pedbayes_ros.evaluation.figures import row_errors
+from pedbayes_ros.recipes import DEFAULT_EDGES
 from pedbayes_ros.training.forests import boost, prior_log_odds
 from pedbayes_ros.training.recording import Recording
-from pedbayes_ros.training.samples import LEAST_OF_EACH_KIND, Samples, error_model, stack
-from pedbayes_ros.validation.network import DEFAULT_EDGES, Edge
+from pedbayes_ros.training.samples import LEAST_OF_EACH_KIND, Samples, error_model
+from pedbayes_ros.validation.edges import Edge
 
 
 def train_default(recordings: list[Recording], base: Model, network: str, static: bool) -> Model:
     """`base` with that network learnt anew. The foreground is learnt from every sequence whose camera is still."""
     model = with_rows(recordings, base, network)
     samples = [Samples.of(recording, model, static or recording.is_still) for recording in recordings]
-    return with_edges(model, network, Samples.join(samples))
+    return with_edges(model, network, Samples.join(samples), DEFAULT_EDGES[network])
 
 
 def with_rows(recordings: list[Recording], base: Model, network: str) -> Model:
@@ -42,11 +42,16 @@ def with_rows(recordings: list[Recording], base: Model, network: str) -> Model:
     return base.with_part(network, {f"rows/{name}": array for name, array in rows.items()})
 
 
-def with_edges(model: Model, network: str, samples: Samples, edges: Mapping[str, Edge] = DEFAULT_EDGES) -> Model:
-    """The foreground edge comes last, so that the others stand alone when the camera moves."""
+def with_edges(model: Model, network: str, samples: Samples, edges: Mapping[str, Edge]) -> Model:
+    """The forests learn what is left to explain once a believed detector has spoken.
+
+    The foreground edge comes last, so that the others stand alone when the camera moves.
+    """
     prior = prior_log_odds(samples.is_person, samples.weights)
-    always = {name: edge for name, edge in edges.items() if name != "foreground"}
     start = np.full(len(samples.is_person), prior)
+    for stated in (samples.features[edge.believes] for edge in edges.values() if edge.believes):
+        start = np.where(np.isnan(stated), start, stated)
+    always = {name: edge for name, edge in edges.items() if edge.features and name != "foreground"}
     forests, log_odds = boost(always, samples.features, samples.is_person, samples.weights, start)
     observed = samples.observed(("foreground",))
     if "foreground" in edges and (still := samples[observed]).has_both_kinds:
@@ -57,20 +62,16 @@ def with_edges(model: Model, network: str, samples: Samples, edges: Mapping[str,
     return model.with_part(network, arrays | {"prior_log_odds": prior})
 
 
-def _is_whole(candidates: Detections) -> Array:
-    return ~cut_by_border(Sight.from_cues(candidates.cues).boxes, candidates.scene.view.size).any(axis=1)
+def _seen_by_both(candidates: Detections) -> Detections:
+    cues = candidates.cues
+    is_cut = cut_by_border(cues.look_box, candidates.scene.view.size).any(axis=1)
+    return candidates[(cues.is_carried != 1) & (cues.look > 0) & ~is_cut]
 
 
 def _matched_boxes(recording: Recording) -> tuple[Array, Array, Array]:
     """The detector's box, the look's and the true one, for each person that both found and no border cuts."""
-    found = {
-        n: c[(c.cues["detected"] > 0) & (c.cues["look"] > 0) & _is_whole(c)]
-        for n, c in recording.candidates.items()
-        if len(c)
-    }
-    if not found:
-        return np.zeros((0, 4)), np.zeros((0, 4)), np.zeros((0, 4))
-    logit = stack([c.cues for c in found.values()])["look"]
-    own, _ = recording.matched({n: c.boxes for n, c in found.items()}, logit)
-    look, matching = recording.matched({n: Sight.from_cues(c.cues).boxes for n, c in found.items()}, logit)
+    found = {number: _seen_by_both(candidates) for number, candidates in recording.candidates.items()}
+    logit = np.concatenate([both.cues.look for both in found.values()])
+    own, _ = recording.matched({number: both.boxes for number, both in found.items()}, logit)
+    look, matching = recording.matched({number: both.cues.look_box for number, both in found.items()}, logit)
     return own[matching.hits, BOX], look[matching.hits, BOX], recording.labels.rows[matching.truth[matching.hits], BOX]

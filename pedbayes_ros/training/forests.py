@@ -9,7 +9,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeRegressor
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.validation.network import Edge
+from pedbayes_ros.validation.edges import Edge
 
 ROUNDS, LEARNING_RATE, DEPTH = 20, 0.3, 2
 LEAF_SHARE = 0.04  # of the samples, weighted by how undecided they are
@@ -52,6 +52,8 @@ def boost(
     one log ratio between them, where forests fitted apart would each claim all of it.
     """
     tables = {name: edge.table(features).astype(np.float32) for name, edge in edges.items()}
+    judged = {name: np.isfinite(table).all(axis=1) for name, table in tables.items()}
+    edges = {name: edge for name, edge in edges.items() if judged[name].any()}
     sums = {name: np.zeros(len(is_person)) for name in edges}
     grown: dict[str, tuple[list[Any], list[Array]]] = {name: ([], []) for name in edges}
 
@@ -60,22 +62,26 @@ def boost(
 
     for _ in range(ROUNDS):
         for name, edge in edges.items():
-            probability = expit(total())
+            probability, rows = expit(total()), judged[name]
             curvature = weights * np.maximum(probability * (1 - probability), 1e-3)
             slope = weights * (is_person - probability)
             slope *= np.where(slope > 0, sums[name] < edge.bounds[1], sums[name] > edge.bounds[0])
-            tree = DecisionTreeRegressor(max_depth=DEPTH, min_weight_fraction_leaf=LEAF_SHARE, random_state=0)
-            leaves, nodes = (
-                tree.fit(tables[name], slope / curvature, curvature).apply(tables[name]),
-                tree.tree_.node_count,
-            )
-            value = (
-                LEARNING_RATE * np.bincount(leaves, slope, nodes) / (np.bincount(leaves, curvature, nodes) + SHRINKAGE)
-            )
-            sums[name] += value[leaves]
+            tree, values = _grow(edge, tables[name][rows], slope[rows], curvature[rows])
+            sums[name][rows] += values[tree.apply(tables[name][rows])]
             grown[name][0].append(tree.tree_)
-            grown[name][1].append(value)
+            grown[name][1].append(values)
     return {name: forest_arrays(*forest) for name, forest in grown.items()}, total()
+
+
+def _grow(edge: Edge, table: Array, slope: Array, curvature: Array) -> tuple[DecisionTreeRegressor, Array]:
+    """A tree, and the Newton step at each of its nodes. A rising edge gets a single split, which must lead up."""
+    depth = 1 if edge.rises else DEPTH
+    tree = DecisionTreeRegressor(max_depth=depth, min_weight_fraction_leaf=LEAF_SHARE, random_state=0)
+    leaves, nodes = tree.fit(table, slope / curvature, curvature).apply(table), tree.tree_.node_count
+    values = LEARNING_RATE * np.bincount(leaves, slope, nodes) / (np.bincount(leaves, curvature, nodes) + SHRINKAGE)
+    if edge.rises and nodes > 1 and values[1] > values[2]:
+        values[:] = 0
+    return tree, values
 
 
 def prior_log_odds(is_person: Array, weights: Array | None = None) -> Array:

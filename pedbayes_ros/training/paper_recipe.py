@@ -1,6 +1,5 @@
 """Klinger et al., as printed: the rows' errors, then one random forest an edge."""
 
-import cv2
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
@@ -12,7 +11,7 @@ from pedbayes_ros.localisation.interest_points import interest_point_rows
 from pedbayes_ros.training.forests import posterior_arrays, prior_log_odds, random_forest
 from pedbayes_ros.training.recording import Recording
 from pedbayes_ros.training.samples import Samples, error_model
-from pedbayes_ros.validation.network import PAPER_EDGES
+from pedbayes_ros.validation.edges import PAPER_EDGES
 
 
 def train_paper(recordings: list[Recording], base: Model, static: bool) -> Model:
@@ -38,7 +37,7 @@ def observation_errors(recording: Recording) -> dict[str, Array]:
     """Head and feet errors (N, 2) of HOG and of the interest points on true candidates, for a person 96 px tall."""
     flow_rows, before = [], None
     for _, frame, candidates in recording.frames("following points in"):
-        grey = cv2.cvtColor(frame.image, cv2.COLOR_BGR2GRAY)
+        grey = frame.grey
         same_size = before is not None and before.shape == grey.shape
         flow_rows.append(
             interest_point_rows(candidates.boxes, before if same_size else None, grey) / frame.scene.view.scale

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
+from pedbayes_ros import recipes
 from pedbayes_ros.background.mixture import Background, BackgroundSettings
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.model import Model
-from pedbayes_ros.core.scene import Frame
 from pedbayes_ros.datasets.playback import Outside, play
 from pedbayes_ros.datasets.sequence import Labels, Sequence
 from pedbayes_ros.datasets.source import read_labels
-from pedbayes_ros.detection.detector import Detector, DetectorSettings
+from pedbayes_ros.detection.detector import DetectorSettings
 from pedbayes_ros.evaluation.matching import Matching, match
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
-from pedbayes_ros.localisation.localiser import Localiser
 from pedbayes_ros.scene.mount import MountSettings
 
 STILL_PX = 0.15  # of background motion a frame
@@ -32,13 +32,10 @@ class Recording:
 
     @classmethod
     def of(cls, sequence: Sequence, model: Model, detections: Path | None = None) -> "Recording":
-        labels, candidates, epoch = read_labels(sequence), {}, None
+        labels, candidates = read_labels(sequence), {}
         outside = Outside(detections) if detections else None
-        detector = Detector(model, DetectorSettings("external" if outside else "hog"), MountSettings())
+        detector = recipes.detector(model, DetectorSettings("external" if outside else "hog"), MountSettings())
         for number, frame in _frames(sequence, "detecting"):
-            if frame.scene.epoch != epoch:
-                epoch = frame.scene.epoch
-                detector.reset()
             candidates[number] = detector.update(frame, outside.of(number) if outside else None)
         return cls(sequence, labels, candidates)
 
@@ -53,16 +50,13 @@ class Recording:
     def frames(self, task: str) -> Iterator[tuple[int, Frame, Detections]]:
         for number, frame in _frames(self.sequence, task):
             if number in self.candidates:
-                yield number, Frame(frame.image, self.candidates[number].scene), self.candidates[number]
+                yield number, frame, self.candidates[number]
 
-    def localised(self, model: Model, static: bool) -> Iterator[tuple[int, Frame, Detections]]:
-        localiser, background, epoch = Localiser(model), Background(BackgroundSettings()), None
+    def localised(self, model: Model, static: bool) -> Iterator[tuple[int, Detections]]:
+        localiser, background = recipes.localiser(model), Background(BackgroundSettings())
         for number, frame, candidates in self.frames("localising"):
-            if frame.scene.epoch != epoch:
-                epoch = frame.scene.epoch
-                localiser.reset()
-                background.reset()
-            yield number, frame, localiser.update(frame.image, candidates, background.update(frame) if static else None)
+            foreground = background.update(frame.image, candidates.scene) if static else None
+            yield number, localiser.update(frame, candidates, foreground)
 
     def matched(self, boxes: dict[int, Array], confidence: Array) -> tuple[Array, Matching]:
         """Boxes in each frame's pixels as result rows, and how they match the labels."""

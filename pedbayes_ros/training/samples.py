@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pedbayes_ros import recipes
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.model import Model
@@ -11,7 +12,6 @@ from pedbayes_ros.datasets.sequence import HEIGHT
 from pedbayes_ros.evaluation.figures import central_gaussian
 from pedbayes_ros.evaluation.matching import TINY_PX
 from pedbayes_ros.training.recording import Recording
-from pedbayes_ros.validation.validator import Validator
 
 LEAST_OF_EACH_KIND = 10
 USELESS_SIGMA_PX = 100.0
@@ -25,17 +25,15 @@ class Samples:
 
     @classmethod
     def of(cls, recording: Recording, model: Model, static: bool) -> "Samples":
-        validator, tables, boxes, epoch = Validator(model), [], {}, None
-        for number, frame, localised in recording.localised(model, static):
-            if frame.scene.epoch != epoch:
-                epoch = frame.scene.epoch
-                validator.reset()
+        observer, tables, boxes, ranks = recipes.features(model), [], {}, []
+        for number, localised in recording.localised(model, static):
             boxes[number] = localised.boxes
-            tables += [validator.features(localised)] if len(localised) else []
+            if len(localised):
+                tables.append(observer.update(localised))
+                ranks.append(observer.strength(localised))
         if not tables:
             raise InputError(f"{recording.sequence.path} gives no candidates to learn from")
-        features = stack(tables)
-        rank = features["score"] if model.recipe == "paper" else features["look"] + features["confidence"]
+        features, rank = stack(tables), np.concatenate(ranks)
         rows, matching = recording.matched(boxes, rank)
         judged = matching.counted & (rows[:, HEIGHT] >= TINY_PX)  # of tinier boxes only the hits would be left
         # A long sequence shows the same few people for longer, so it counts for less than its length.
@@ -60,8 +58,7 @@ class Samples:
         return Samples({name: c[rows] for name, c in self.features.items()}, self.is_person[rows], self.weights[rows])
 
     def observed(self, names: tuple[str, ...]) -> Array:
-        absent = np.full(len(self.is_person), np.nan)
-        return np.isfinite([self.features.get(name, absent) for name in names]).all(axis=0)
+        return np.isfinite([self.features[name] for name in names]).all(axis=0)
 
     def having(self, names: tuple[str, ...]) -> "Samples":
         return self[self.observed(names)]
@@ -72,10 +69,8 @@ class Samples:
 
 
 def stack(tables: list[dict[str, Array]]) -> dict[str, Array]:
-    """Tables end to end, with NaN for a column that one lacks."""
-    gaps = [np.full(len(next(iter(table.values()))), np.nan) for table in tables]
-    names = sorted({name for table in tables for name in table})
-    return {name: np.concatenate([t.get(name, gap) for t, gap in zip(tables, gaps, strict=True)]) for name in names}
+    """Tables end to end."""
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
 
 def error_model(errors: list[Array]) -> Array:

@@ -1,61 +1,61 @@
 """The Bayesian network (Klinger et al., Eq. 1): the prior odds times one likelihood ratio an edge."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import logit
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.model import Model
-from pedbayes_ros.validation.forest import Forest
+from pedbayes_ros.core.forest import Forest
+from pedbayes_ros.core.model import Part
+from pedbayes_ros.validation.edges import Edge
 
-
-@dataclass(frozen=True)
-class Edge:
-    features: tuple[str, ...]
-    bounds: tuple[float, float] = (-np.inf, np.inf)  # of its log ratio
-
-    def table(self, features: Mapping[str, Array]) -> Array:
-        return np.column_stack([features[name] for name in self.features])
-
-
-PAPER_EDGES = {
-    "confidence": Edge(("score",)),
-    "rectangle": Edge(("left", "top", "right", "bottom")),
-    "foreground": Edge(("foreground",)),
-}
-# The lower bounds keep a child, a person on a ramp, a distant one and one who stands still.
-DEFAULT_EDGES = {
-    "confidence": Edge(("confidence", "standing")),
-    "look": Edge(("look", "agreement")),
-    "ground": Edge(("misfit",), (-1.5, 1.5)),
-    "size": Edge(("height_px",), (-2.5, 1.0)),
-    "occlusion": Edge(("covered", "duplicate")),
-    "history": Edge(("past_look", "past_confidence", "age_s")),
-    "foreground": Edge(("foreground",), (-1.0, 2.0)),
-}
-EDGES = {"paper": PAPER_EDGES, "default": DEFAULT_EDGES}
 LEAST_POSTERIOR = 1e-3  # no single forest is certain
+MOST_DOUBT = 0.9  # the share of a believed detector's log odds that the other edges can take away
 
 
 class Network:
-    def __init__(self, model: Model, name: str) -> None:
-        self.prior_log_odds = float(model.part(name)["prior_log_odds"])
-        self._edges, self._as_printed = EDGES[model.recipe], model.recipe == "paper"
-        parts = {edge: model.part(f"{name}/{edge}") for edge in self._edges}
-        self._forests = {edge: Forest(part, len(self._edges[edge].features)) for edge, part in parts.items() if part}
+    """Its forests give log ratios."""
+
+    def __init__(self, part: Part, edges: Mapping[str, Edge]) -> None:
+        self.prior_log_odds, self._edges = float(part["prior_log_odds"]), edges
+        learnt = {name: forest for name, edge in edges.items() if edge.features and (forest := part.part(name))}
+        self._forests = {name: Forest(forest, len(edges[name].features)) for name, forest in learnt.items()}
 
     def evidence(self, features: Mapping[str, Array]) -> dict[str, Array]:
-        """The log ratio of each edge that was learnt and whose observation is there."""
-        ratios = {}
-        for name, forest in self._forests.items():
-            edge = self._edges[name]
-            if all(feature in features for feature in edge.features):
-                output = forest(edge.table(features))
-                ratios[name] = self._from_posterior(output) if self._as_printed else output.clip(*edge.bounds)
-        return ratios
+        """Each edge's log ratios, with 0 where it abstains. An edge that abstains on every candidate is left out."""
+        found, count = {}, len(next(iter(features.values())))
+        for name, edge in self._edges.items():
+            ratios = np.full(count, np.nan)
+            if name in self._forests:
+                table = edge.table(features)
+                is_observed = np.isfinite(table).all(axis=1)
+                ratios[is_observed] = self._log_ratios(self._forests[name](table[is_observed]), edge)
+            if edge.believes:
+                stated = features[edge.believes]
+                ratios = np.where(np.isnan(stated), ratios, stated - self.prior_log_odds)
+            if not np.isnan(ratios).all():
+                found[name] = np.nan_to_num(ratios)
+        return self._without_veto(found, features)
 
-    def _from_posterior(self, posterior: Array) -> Array:
+    def _without_veto(self, evidence: dict[str, Array], features: Mapping[str, Array]) -> dict[str, Array]:
+        """Where a believed detector sees somebody, the other edges are weakened until they leave enough of that."""
+        for name, edge in self._edges.items():
+            if edge.believes and name in evidence:
+                belief = features[edge.believes]
+                doubt = belief - self.prior_log_odds - sum(evidence.values())
+                allowed = MOST_DOUBT * belief
+                weight = np.divide(allowed, doubt, out=np.ones(len(doubt)), where=(belief > 0) & (doubt > allowed))
+                evidence = {other: ratios if other == name else weight * ratios for other, ratios in evidence.items()}
+        return evidence
+
+    def _log_ratios(self, outputs: Array, edge: Edge) -> Array:
+        return outputs.clip(*edge.bounds)
+
+
+class PrintedNetwork(Network):
+    """Its forests give posteriors."""
+
+    def _log_ratios(self, outputs: Array, edge: Edge) -> Array:
         """P(x | v) is proportional to P(v | x) / P(v)."""
-        return logit(posterior.clip(LEAST_POSTERIOR, 1 - LEAST_POSTERIOR)) - self.prior_log_odds
+        return logit(outputs.clip(LEAST_POSTERIOR, 1 - LEAST_POSTERIOR)) - self.prior_log_odds

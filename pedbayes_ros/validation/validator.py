@@ -1,33 +1,29 @@
 """The third stage: the probability that each candidate is a person, and where they stand."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy.special import expit
 
-from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.scene.position import locate
-from pedbayes_ros.validation.features import History, frame_features, paper_features
+from pedbayes_ros.validation.features import Features
 from pedbayes_ros.validation.network import Network
 
 
 class Validator:
-    def __init__(self, model: Model) -> None:
-        self._model, self._history = model, History()
-        self._networks = {name: Network(model, name) for name in model.networks}
-
-    def reset(self) -> None:
-        self._history.reset()
+    def __init__(self, features: Features, networks: Mapping[str, Network]) -> None:
+        """`networks` holds the one that stands behind each detector."""
+        self._features, self._networks = features, networks
 
     def update(self, localised: Detections) -> Detections:
         if not len(localised):
             return localised
-        network = self._networks[self._model.network_name(localised.scene.detector)]
-        evidence = network.evidence(self.features(localised))
+        network = self._networks.get(localised.scene.detector)
+        if network is None:
+            raise InputError(f"the model has no network for the {localised.scene.detector} detector")
+        evidence = network.evidence(self._features.update(localised))
         log_odds = sum(evidence.values(), np.full(len(localised), network.prior_log_odds))
-        return locate(localised.replace(probability=expit(log_odds), evidence=evidence, cues={}))
-
-    def features(self, localised: Detections) -> dict[str, Array]:
-        if self._model.recipe == "paper":
-            return paper_features(localised)
-        return frame_features(localised) | self._history.update(localised)
+        scored = localised.replace(probability=expit(log_odds), evidence=evidence, cues=localised.cues.of_posture())
+        return locate(scored)

@@ -15,7 +15,7 @@ import pytest
 import yaml
 from street import K, Person
 
-from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.model_file import load_model
 
 COMMAND = [sys.executable, "-c", "from pedbayes_ros.cli.main import main; main()"]
 FRAMES = 30
@@ -92,7 +92,7 @@ def test_a_trained_model_carries_its_recipe_and_finds_the_people(sequence, tmp_p
     pedbayes("train", sequence, "--out", tmp_path / "m.npz", "--recipe", recipe, "--camera", "static")
     pedbayes("run", sequence, "--out", tmp_path, "--model", tmp_path / "m.npz", "--camera", "static")
     last = json.loads((tmp_path / "pedestrians.jsonl").read_text().splitlines()[-1])
-    assert Model.load(tmp_path / "m.npz").recipe == recipe and len(last["tracked"]) == 2
+    assert load_model(tmp_path / "m.npz").recipe == recipe and len(last["tracked"]) == 2
     assert {edge["name"] for edge in last["validated"][0]["evidence"]} >= edges
 
 
@@ -106,9 +106,25 @@ def test_the_ism_is_learnt_from_images_with_masks(street, model, tmp_path):
             str(tmp_path / f"masks/{who}_mask.png"), np.uint8(cv2.absdiff(picture, street.picture()).max(axis=2) > 8)
         )
     pedbayes("train", tmp_path, "--out", tmp_path / "m.npz")
-    trained = Model.load(tmp_path / "m.npz")
+    trained = load_model(tmp_path / "m.npz")
     assert trained.record["trained_on"]["ism"] == [tmp_path.name]
     assert 100 < len(trained.part("ism")["entries"]) < len(model.part("ism")["entries"])
+
+
+def test_both_networks_are_learnt_from_stills_and_each_part_is_accounted_for(street, model, tmp_path):
+    pytest.importorskip("torch", reason="needs PyTorch: `make torch`")
+    stills, person = tmp_path / "mine", Person("dark", 0, 4)
+    for folder in ("images", "labels"):
+        (stills / folder).mkdir(parents=True)
+    cv2.imwrite(str(stills / "images/a.jpg"), street.picture([person]))
+    left, top, width, height = street.box(person) / (640, 480, 640, 480)
+    (stills / "labels/a.txt").write_text(f"0 {left + width / 2} {top + height / 2} {width} {height}")
+    printed = pedbayes("train", stills, "--out", tmp_path / "m.npz", "--near-steps", 2, "--look-rounds", 1)
+    assert "look: learnt from mine\n" in printed and "near: learnt from ImageNet's weights, mine\n" in printed
+    assert "ism: learnt from penn-fudan (kept from the default model)" in printed
+    trained = load_model(tmp_path / "m.npz")
+    assert not any(np.array_equal(trained.arrays[name], model.arrays[name]) for name in ("look/dense", "near/output"))
+    pedbayes("run", stills / "images", "--out", tmp_path / "out", "--model", tmp_path / "m.npz")
 
 
 def test_earlier_results_are_not_overwritten_unasked_nor_by_a_run_that_fails(sequence, results, tmp_path):

@@ -34,20 +34,49 @@ def test_a_group_is_the_weighted_mean_of_its_windows():
     assert means[:, 0] == pytest.approx([1, 200]) and scores.tolist() == [3, 2]
 
 
+def convolved(maps, kernel, bias, stride):
+    border = len(kernel) // 2
+    padded = np.pad(maps, ((0, 0), (border, border), (border, border), (0, 0)))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, kernel.shape[:2], (1, 2))[:, ::stride, ::stride]
+    if kernel.shape[2] == 1:
+        return np.einsum("nyxcij,ijc->nyxc", windows, kernel[:, :, 0]) + bias
+    return np.einsum("nyxcij,ijck->nyxk", windows, kernel) + bias
+
+
 @WIDTHS
-@pytest.mark.parametrize("stride", [1, 2])
-def test_the_convolution_is_numpys(lanes, stride):
+def test_a_network_of_dense_depthwise_and_added_layers_is_numpys(lanes):
     rng = np.random.default_rng(0)
-    pictures, kernel, bias = (rng.normal(size=shape).astype(np.float32) for shape in ((3, 10, 5, 3), (3, 3, 3, 32), 32))
-    windows = np.lib.stride_tricks.sliding_window_view(
-        np.pad(pictures, ((0, 0), (1, 1), (1, 1), (0, 0))), (3, 3), (1, 2)
-    )
-    expected = np.maximum(np.einsum("nyxcij,ijck->nyxk", windows[:, ::stride, ::stride], kernel) + bias, 0)
-    assert _conv.forward(pictures, [kernel], [bias], [stride], lanes) == pytest.approx(expected, abs=1e-4)
+    shapes = [(3, 3, 3, 48), (5, 5, 1, 48), (1, 1, 48, 48), (3, 3, 1, 48), (1, 1, 48, 48), (3, 3, 48, 16)]
+    wiring = np.array([(0, 2, 1, -1), (1, 1, 0, -1), (2, 1, 0, 1), (3, 2, 1, -1), (3, 1, 1, 4), (5, 1, 0, -1)])
+    kernels, biases = [rng.normal(0, 0.2, shape) for shape in shapes], [rng.normal(size=s[3]) for s in shapes]
+    network = _conv.Network(kernels, biases, wiring, lanes)
+    for size in ((12, 20), (7, 3), (12, 20)):
+        maps = [rng.normal(size=(2, *size, 3))]
+        for kernel, bias, (source, stride, relu, plus) in zip(kernels, biases, wiring, strict=True):
+            found = convolved(maps[source], kernel, bias, stride).clip(0 if relu else -np.inf)
+            zoom = found.shape[1] // maps[plus].shape[1]
+            maps.append(found if plus < 0 else found + maps[plus].repeat(zoom, 1).repeat(zoom, 2))
+        assert network.run(maps[0]) == pytest.approx(maps[-1], abs=1e-3)
 
 
-def test_the_kernels_refuse_arrays_of_the_wrong_shape():
+@pytest.mark.parametrize(
+    ("shape", "wiring", "pictures"),
+    [
+        ((3, 3, 5, 16), (0, 1, 1, -1), (1, 4, 4, 3)),
+        ((3, 3, 3, 16), (0, 1, 1, -1), (1, 0, 4, 3)),
+        ((3, 3, 3, 16), (1, 1, 1, -1), (1, 4, 4, 3)),
+        ((3, 3, 3, 16), (0, 0, 1, -1), (1, 4, 4, 3)),
+        ((3, 3, 3, 16), (0, 1, 1, 0), (1, 4, 4, 3)),
+        ((1, 1, 16, 16), (0, 2, 1, 0), (1, 4, 4, 16)),
+        ((2, 2, 3, 16), (0, 1, 1, -1), (1, 4, 4, 3)),
+    ],
+    ids=["channels", "empty", "later map", "stride", "added channels", "added size", "even kernel"],
+)
+def test_a_network_that_does_not_fit_together_is_refused(shape, wiring, pictures):
+    with pytest.raises(ValueError):
+        _conv.Network([np.zeros(shape)], [np.zeros(16)], np.array([wiring])).run(np.zeros(pictures))
+
+
+def test_the_scan_refuses_weights_of_the_wrong_shape():
     with pytest.raises(ValueError):
         _hog.scan(np.zeros((9, 9, 4), np.uint8), np.zeros(5), (9, 9), (0, 0), (1, 1))
-    with pytest.raises(ValueError):
-        _conv.forward(np.zeros((1, 4, 4, 3)), [np.zeros((3, 3, 5, 16))], [np.zeros(16)], [1])

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.special import logit
 from street import Person
 
 from pedbayes_ros.core.errors import InputError
@@ -63,13 +64,58 @@ def test_the_ism_feeds_the_stages(shoot):
     assert scene.row([scene.frame(PERSON) for _ in range(3)][-1].validated, PERSON) is not None
 
 
-def test_the_scale_of_an_outside_detectors_score_does_not_matter(shoot):
-    pictures, found = [shoot().street.picture([PERSON]) for _ in range(6)], []
-    for rescale in (lambda s: s, lambda s: 100 * s, lambda s: np.log(s) - 40):
+@pytest.mark.parametrize("score", [0.1, 0.45, 0.55, 0.9])
+@pytest.mark.parametrize(
+    "box", [(200, 0, 220, 400), (200, 150, 260, 330), (100, 350, 400, 100), (300, 150, 70, 200)], ids=str
+)
+def test_a_score_from_0_to_1_is_believed_where_the_second_look_sees_nobody(shoot, box, score):
+    scene = shoot({"detector": "external"}, static=True)
+    scored = [scene.show(scene.street.picture(), np.array([[*box, score]])) for _ in range(15)][-1].scored
+    assert scored.is_accepted[0] == (score > 0.5)
+    assert score < 0.5 or scored.probability == pytest.approx([score])
+
+
+def test_no_edge_overrules_a_believed_detector(shoot):
+    scene, small = shoot({"detector": "external"}), Person("dark", 0, 19)
+    scored = scene.show(scene.street.picture([small]), np.array([[*scene.street.box(small), 0.55]])).scored
+    assert scored.evidence["size"] < 0 and scored.is_accepted
+
+
+SCALES = {"0 to 100": lambda s: 100 * s, "logits": logit, "negative": lambda s: np.log(s) - 40}
+
+
+def test_other_scales_count_by_rank_and_that_is_said(shoot):
+    pictures, found = [shoot().street.picture([PERSON]) for _ in range(8)], []
+    for rescale in SCALES.values():
         scene = shoot({"detector": "external"})
-        rows = np.array([[*scene.street.box(PERSON), rescale(0.9)], [500, 300, 50, 120, rescale(0.2)]])
+        rows = np.array([[*scene.street.box(PERSON), 0.9], [400, 0, 200, 300, 0.8], [500, 330, 50, 120, 0.2]])
+        rows = np.vstack([rows, [[30, 330, 90, 60, 0.1]]])
+        rows[:, 4] = rescale(rows[:, 4])
         found.append([scene.show(picture, rows) for picture in pictures][-1].scored.probability)
-    assert found[0][0] > 0.6 and found[0][1] < 0.2 and np.ptp(found, axis=0).max() < 1e-9
+        assert "by their rank" in scene.pipeline.detector.notes[0]
+    assert (found[0] > 0.5).tolist() == [True, True, False, False] and np.ptp(found, axis=0).max() < 1e-9
+
+
+@pytest.mark.parametrize("scale", SCALES)
+def test_on_any_scale_somebody_alone_is_believed_while_their_score_falls(shoot, scale):
+    scene = shoot({"detector": "external"})
+    for score in np.linspace(0.95, 0.75, 20):
+        assert len(scene.show(scene.street.picture(), np.array([[200, 0, 220, 400, SCALES[scale](score)]])).validated)
+
+
+def test_a_gpu_is_asked_for_first_and_the_provider_that_was_taken_is_named(tmp_path, monkeypatch):
+    onnxruntime, asked = pytest.importorskip("onnxruntime"), []
+    offered = ["AzureExecutionProvider", "CPUExecutionProvider", "CUDAExecutionProvider"]
+    real_session = onnxruntime.InferenceSession
+
+    def session_whose_gpu_fails(path, options, providers):
+        asked.extend(providers)
+        return real_session(path, options, providers=providers[-1:])
+
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: offered)
+    monkeypatch.setattr(onnxruntime, "InferenceSession", session_whose_gpu_fails)
+    detector = OnnxDetector(network_that_says(output_of("yolox"), tmp_path))
+    assert asked == ["CUDAExecutionProvider", "CPUExecutionProvider"] and "CPUExecutionProvider" in detector.notes[0]
 
 
 def test_outside_boxes_that_are_no_boxes_are_left_out_and_too_many_are_refused(shoot):

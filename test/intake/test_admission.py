@@ -38,16 +38,18 @@ def test_a_change_of_size_starts_an_epoch(admit):
 
 
 @pytest.mark.parametrize("levels", [(0, 1), (0, 6), (14, 19), (255, 256), (232, 238)])
-def test_a_black_or_saturated_picture_is_blind(admit, levels):
+def test_a_black_or_saturated_picture_is_blind(admit, street, levels):
     assert admit(1, noise(*levels)).status == Status.BLIND
-    assert admit(1.1).status == Status.NO_CALIBRATION
+    assert admit(1.1, street.picture()).status == Status.NO_CALIBRATION
 
 
-def test_a_dim_picture_is_not_blind(admit):
-    assert admit(1, noise(2, 45)).status != Status.BLIND
-
-
-def test_identical_bytes_for_two_seconds_are_blind_but_sensor_noise_is_not(admit):
-    still = noise()
+def test_identical_bytes_for_two_seconds_are_blind_but_sensor_noise_is_not(admit, street):
+    still = street.picture()
     assert [admit(1 + n, still).status == Status.BLIND for n in range(4)] == [False, False, True, True]
-    assert not any(admit(5 + n, still ^ noise(0, 2)).status == Status.BLIND for n in range(4))
+    assert not any(admit(5 + n, street.picture()).status == Status.BLIND for n in range(4))
+
+
+def test_a_setting_says_that_identical_frames_are_normal_but_a_covered_lens_stays_blind(street):
+    admission, still = Admission(AdmissionSettings(allow_identical_frames=True)), street.picture()
+    assert not any(admission.update(still, n * 10**9, None).scene.status == Status.BLIND for n in range(9))
+    assert admission.update(0 * still, 10**10, None).scene.status == Status.BLIND

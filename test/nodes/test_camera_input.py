@@ -87,6 +87,18 @@ def test_zero_stamps_and_no_frame_id_work_with_one_warning_each(rig):
     assert rig.log.count("arrival time is used") == rig.log.count("set optical_frame_id") == 1
 
 
+@pytest.mark.parametrize(
+    ("arguments", "is_blind"),
+    [({}, True), ({"use_sim_time": True}, False), ({"use_sim_time": True, "allow_identical_frames": False}, True)],
+    ids=str,
+)
+def test_identical_frames_are_normal_under_sim_time(rig, arguments, is_blind):
+    heard, camera = started(rig, arguments)
+    still, last_ns = rig.street.picture(), camera.stamp_ns + 4 * 10**9
+    rig.until(lambda: stamp_of(heard[-1]) > last_ns, lambda: camera.send(still), 0.05)
+    assert (heard[-1].status == heard[-1].BLIND) == is_blind
+
+
 def test_a_camera_that_dies_gives_an_error_and_never_a_fresh_nobody(rig):
     heard, camera = started(rig)
     rig.until_answered(camera, heard)

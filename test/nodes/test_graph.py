@@ -49,7 +49,8 @@ def test_obstacles_are_rings_around_people_empty_for_nobody_and_withheld_when_bl
     camera.people = ()
     rig.until(lambda: clouds[-1].width == 0, camera.send)
     frozen, black = rig.street.picture(), np.zeros((480, 640, 3), np.uint8)
-    for cause, picture in (("black", black), ("saturated", black + 255), ("frozen", frozen), ("no valid K", None)):
+    causes = {"black": black, "saturated": black + 255, "covered": black + 99, "frozen": frozen, "no valid K": None}
+    for cause, picture in causes.items():
         if picture is None:
             camera.info = type(camera.info)(640, 480, (0.0,) * 9)
         rig.until(
@@ -58,6 +59,19 @@ def test_obstacles_are_rings_around_people_empty_for_nobody_and_withheld_when_bl
         )
         rig.until_answered(camera, tracked)
         assert tracked[-1].status != tracked[-1].OK and stamp_of(clouds[-1]) < camera.stamp_ns
+
+
+def test_the_cloud_holds_a_near_person_in_every_frame_that_validates_them(rig):
+    clouds, validated = rig.listen(topics.OBSTACLES), rig.listen(topics.VALIDATED)
+    _, camera, _ = running(rig)
+    rig.until(lambda: clouds and validated, camera.send)
+    camera.people, first_ns = (Person("dark", 0, 0.9),), camera.stamp_ns + 10**10
+    camera.stamp_ns = first_ns  # a new epoch, in which nobody has an id yet
+    for _ in range(6):
+        camera.send()
+        rig.until_answered(camera, clouds, validated)
+        points = np.frombuffer(clouds[-1].data, "<f4").reshape(-1, 3)
+        assert len(validated[-1].detections) == 1 and len(points) == 24 and points[:, 2].min() < 1.5
 
 
 def test_markers_and_the_debug_image_show_the_people(rig):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from rig import PEOPLE, sees
+from street import Person
 
 from pedbayes_ros.ros import topics
 
@@ -51,6 +52,14 @@ def test_people_arrive_a_killed_node_is_respawned_and_ctrl_c_leaves_nothing(rig,
     rig.until(sees(validated), camera.send)
     launch.send_signal(signal.SIGINT)
     assert launch.wait(2) == 0 and not any(Path(f"/proc/{pid}").exists() for pid in pids(rig))
+
+
+def test_somebody_right_in_front_is_validated_and_in_the_cloud(rig):
+    validated, clouds = rig.listen(topics.VALIDATED), rig.listen(topics.OBSTACLES)
+    camera = rig.camera(people=(Person("dark", 0, 0.9),))
+    rig.process("ros2", "launch", "pedbayes_ros", "moving_camera.launch.py")
+    rig.until(lambda: sees(validated, 1)() and clouds and clouds[-1].width == 24, camera.send)
+    assert validated[-1].detections[0].truncated and validated[-1].detections[0].position.z < 1.6
 
 
 def test_no_argument_leaks_in_or_out_when_it_is_included_twice(rig, tmp_path):

@@ -3,6 +3,7 @@ import pytest
 from street import Person
 
 from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.tracking import tracker
 
 
@@ -68,7 +69,9 @@ def test_the_instance_model_finds_somebody_whom_the_detector_has_lost(shoot, bud
     for step in range(15):
         scored = scene.frame(Person("blue", 0.05 * step, 6)).scored
     nobody = Detections.of(type(scored.scene)(**vars(scored.scene) | {"time_s": scored.scene.time_s + 0.1}))
-    tracked = scene.pipeline.tracker.update(scene.street.picture([Person("blue", 0.75, 6)]), nobody)
+    tracked = scene.pipeline.tracker.update(
+        Frame(scene.street.picture([Person("blue", 0.75, 6)]), nobody.scene), nobody
+    )
     assert (tracked.seconds_since_seen == 0).tolist() == [found]
 
 
@@ -118,8 +121,22 @@ def test_a_camera_that_pans_keeps_the_id(shoot):
     assert len(ids) == 1
 
 
+@pytest.mark.parametrize("blind_frames", [1, 5])
+def test_blind_frames_cost_no_id_after_the_camera_has_turned(shoot, blind_frames):
+    scene, twins = shoot({"use_colour": False}), (Person("dark", -1.6, 8), Person("dark", 0, 8))
+    for shift in range(-110, 90, 10):
+        before = scene.frame(*twins, shift=(shift, 0)).tracked
+    for _ in range(blind_frames):
+        blind = scene.show(np.full((480, 640, 3), 90, np.uint8)).tracked
+        assert blind.scene.motion == pytest.approx(before.scene.motion) and (blind.seconds_since_seen > 0).all()
+    for shift in (100, 110):
+        after = scene.frame(*twins, shift=(shift, 0)).tracked
+        ids = [after.id[scene.row(after, twin, (shift, 0))] for twin in twins]
+        assert ids == [before.id[scene.row(before, twin, (80, 0))] for twin in twins]
+
+
 def test_the_outline_lies_on_the_person(shoot):
     scene, person = shoot(), Person("dark", 0, 5)
     tracked = [scene.frame(person) for _ in range(6)][-1].tracked
-    (polygon,) = scene.pipeline.tracker.outlines(scene.street.picture([person]), tracked).values()
+    (polygon,) = scene.pipeline.tracker.outlines(Frame(scene.street.picture([person]), tracked.scene), tracked).values()
     assert np.r_[polygon.min(axis=0), np.ptp(polygon, axis=0)] == pytest.approx(scene.street.box(person), abs=18)

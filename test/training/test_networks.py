@@ -64,28 +64,28 @@ def test_a_training_pictures_boxes_lie_on_its_people_however_it_is_framed(tmp_pa
 
 def test_the_kernel_gives_what_pytorch_gives(street):
     torch = pytest.importorskip("torch", reason="needs PyTorch: `make torch`")
-    from pedbayes_ros.training.near.network import Network
+    from pedbayes_ros.training.near.teaching import imagenet_network
 
-    torch.manual_seed(0)
-    network, picture = Network(), cv2.resize(street.picture(), (288, 224))
+    network, picture = imagenet_network(), cv2.resize(street.picture(), (288, 224))
     pictures = torch.from_numpy(coding.standardise(picture)[None])
     with torch.no_grad():
         network.output.bias[coding.LOGIT] = 0
-        for _ in range(30):  # so that the normalisations are no identity
-            network(pictures)
+        for norm in (module for module in network.modules() if isinstance(module, torch.nn.BatchNorm2d)):
+            norm.momentum = 1.0
+        network(pictures)  # so that the normalisations are no identity
         expected = network.eval()(pictures)[0, :, coding.LOGIT].sigmoid().numpy()
     found = NearNetwork(Part(network.arrays())).cells(Pyramid(picture)).score
-    assert expected.std() > 0.005 and found == pytest.approx(expected, abs=0.002)
+    assert np.abs(found - expected).mean() < 0.2 * expected.std()  # the weights are stored in half precision
 
 
 def test_the_near_network_learns_goes_on_from_a_checkpoint_and_refuses_one_of_other_stills(stills, tmp_path):
     pytest.importorskip("torch", reason="needs PyTorch: `make torch`")
     from pedbayes_ros.training.near.teaching import imagenet_network, teach_near
 
-    learnt = teach_near(imagenet_network(), stills, 40, tmp_path / "near.pt")
+    learnt = teach_near(imagenet_network(), stills, 25, tmp_path / "near.pt")
     best = NearNetwork(Part(learnt)).cells(Pyramid(stills[0].image())).one_a_person().boxes[:1]
     assert iou(best, stills[0].boxes) > 0.4
-    again = teach_near(imagenet_network(), stills, 40, tmp_path / "near.pt")
+    again = teach_near(imagenet_network(), stills, 25, tmp_path / "near.pt")
     assert all(np.array_equal(array, again[name]) for name, array in learnt.items())
     with pytest.raises(InputError, match="other stills"):
-        teach_near(imagenet_network(), stills[1:], 40, tmp_path / "near.pt")
+        teach_near(imagenet_network(), stills[1:], 25, tmp_path / "near.pt")

@@ -32,11 +32,6 @@ class Opinions:
     def __getitem__(self, rows: Array) -> "Opinions":
         return Opinions(*(column[rows] for column in vars(self).values()))
 
-    @property
-    def is_whole(self) -> Array:
-        """Upright, and in view from head to feet."""
-        return (self.head > 0.5) & (self.on_ground > 0.5)
-
     def one_a_person(self) -> "Opinions":
         """NMS, best first. Cells that agree on a box are averaged."""
         leaders, boxes = group(self.boxes, self.score**2, MERGE_IOU, SUPPRESS_IOU, MOST_PEOPLE)

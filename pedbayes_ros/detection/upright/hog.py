@@ -10,6 +10,7 @@ import numpy as np
 from pedbayes_ros import _hog
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import around
+from pedbayes_ros.core.boxes import group as group_boxes
 from pedbayes_ros.core.pyramid import Pyramid
 
 WINDOW_WIDTH, WINDOW_HEIGHT, STRIDE, PADDING = 64, 128, 8, 24
@@ -74,5 +75,5 @@ def scan(picture: Pyramid, weights: Array, plan: Iterable[Level], threshold: flo
 
 def group(boxes: Array, scores: Array, threshold: float, suppress_iou: float, most: int) -> tuple[Array, Array]:
     """One box for each cluster of windows, best first: their mean, weighted by their margin over `threshold`."""
-    leaders, means, _ = _hog.group(boxes, scores - threshold + 1e-6, 0.55, suppress_iou, most)
+    leaders, means = group_boxes(boxes, scores - threshold + 1e-6, 0.55, suppress_iou, most)
     return means, scores[leaders]

@@ -1,70 +1,54 @@
-"""Applies the second look to a frame's proposals, and to the people of the frame before, whom it carries forward."""
+"""Applies the second look to HOG's proposals, and to the people of the frame before, whom it carries forward."""
 
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import area, around, centres, clip, iou, suppress
+from pedbayes_ros.core.boxes import iou, suppress
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.pyramid import Pyramid
-from pedbayes_ros.core.scene import Scene
-from pedbayes_ros.detection.upright.look import Look, Sight
+from pedbayes_ros.detection.upright.carry import Carry
+from pedbayes_ros.detection.upright.look import Look
 
-CARRY_LOGIT = -1.0
-HOPELESS_LOGIT = -4.0
+CARRY_LOG_ODDS, HOPELESS_LOG_ODDS = -1.0, -4.0
 SAME_IOU = 0.5
+NEW_IOU = 0.25  # a hint with more is a rough box on somebody who has one already
 MOST_CARRIED = 100
-MIN_CARRIED_PX = 32
 
 
 class SecondLook:
     def __init__(self, look: Look) -> None:
-        self._look = look
-        self.reset()
+        self._look, self._carry = look, Carry()
+
+    @property
+    def people(self) -> Array:
+        return self._carry.people
 
     def reset(self) -> None:
-        self.people = np.zeros((0, 4))
-        self._motion = np.zeros(4)
+        self._carry.reset()
 
-    def update(self, image: Array, proposed: Detections, trusted: bool) -> Detections:
-        """The proposals that are left, and the carried people, with the look's findings as cues.
-
-        A `trusted` detector has suppressed its own duplicates, and may know better than the look: none of its boxes go.
-        """
-        scene, picture = proposed.scene, Pyramid(image)
-        known = self._known(scene)
+    def update(self, picture: Pyramid, proposed: Detections, hints: Array) -> Detections:
+        """One candidate for each person that the look may see. It also tries the boxes `hints`, as if carried."""
+        scene, known = proposed.scene, self._carry.expected(proposed.scene)
         overlaps = iou(proposed.boxes, known)
-        missed = known[~(overlaps > SAME_IOU).any(axis=0)]
-        boxes = np.vstack([proposed.boxes, missed])
-        detected = np.arange(len(boxes)) < len(proposed)
-        anchors = boxes.copy()
-        if overlaps.size and not trusted:
-            met = np.flatnonzero(overlaps.max(axis=1) > SAME_IOU)
-            anchors[met] = (anchors[met] + known[overlaps[met].argmax(axis=1)]) / 2
-        sight = self._settled(picture, anchors, detected & trusted)
+        anchors = proposed.boxes.copy()
+        for i in np.flatnonzero((overlaps > SAME_IOU).any(axis=1)):
+            anchors[i] = (anchors[i] + known[overlaps[i].argmax()]) / 2
+        anchors = np.vstack([anchors, _apart(known, proposed.boxes, SAME_IOU)])
+        anchors = np.vstack([anchors, _apart(hints, anchors, NEW_IOU)])
+        sight = self._look.settled(picture, anchors)
 
-        rank = np.where(detected & trusted, 1e3, sight.logit)
-        distinct = suppress(np.where((detected & trusted)[:, None], boxes, sight.boxes), rank, SAME_IOU, len(boxes))
-        kept = np.union1d(distinct[rank[distinct] > HOPELESS_LOGIT], np.flatnonzero(detected & trusted))
-        best = suppress(sight.boxes[kept], sight.logit[kept], SAME_IOU, MOST_CARRIED)
-        self.people, self._motion = sight.boxes[kept[best][sight.logit[kept[best]] > CARRY_LOGIT]], scene.motion
+        carried = sight.boxes[len(proposed) :]
+        lowest_score = proposed.score.min() if len(proposed) else 0.0
+        found = proposed.followed_by(Detections.of(scene, carried, np.full(len(carried), lowest_score)))
+        found.cues.is_carried[:] = np.arange(len(found)) >= len(proposed)
+        sight.write(found.cues, slice(None))
 
-        lowest = proposed.score.min() if len(proposed) else 0.0
-        score = np.r_[proposed.score, np.full(len(missed), lowest)]
-        found = Detections.of(scene, np.where(detected[:, None], boxes, sight.boxes), score)
-        return found.with_cues(detected=detected.astype(float), **sight.cues())[kept]
+        best_first = suppress(sight.boxes, sight.logit, SAME_IOU, len(found))
+        likely = best_first[sight.logit[best_first] > CARRY_LOG_ODDS]
+        self._carry.remember(sight.boxes[likely[:MOST_CARRIED]], scene)
+        return found[np.sort(best_first[sight.logit[best_first] > HOPELESS_LOG_ODDS])]
 
-    def _known(self, scene: Scene) -> Array:
-        known = around(scene.follow_camera(centres(self.people), self._motion), self.people[:, 2:])
-        return known[(area(clip(known, scene.view.size)) > 0.2 * area(known)) & (known[:, 3] > MIN_CARRIED_PX)]
 
-    def _settled(self, picture: Pyramid, anchors: Array, fixed: Array) -> Sight:
-        """Looks again where the first look found somebody well off its centre."""
-        sight = self._look.at(picture, anchors)
-        shift = np.abs(centres(sight.boxes) - centres(anchors)).sum(axis=1) + np.abs(sight.boxes - anchors)[:, 3]
-        again = np.flatnonzero((shift > 0.16 * anchors[:, 3]) & (sight.logit > CARRY_LOGIT - 1) & ~fixed)
-        if len(again):
-            for column, better in zip(
-                vars(sight).values(), vars(self._look.at(picture, sight.boxes[again])).values(), strict=True
-            ):
-                column[again] = better
-        return sight
+def _apart(boxes: Array, others: Array, most_iou: float) -> Array:
+    """Those of `boxes` that are on none of `others`."""
+    return boxes[~(iou(boxes, others) > most_iou).any(axis=1)]

@@ -1,4 +1,4 @@
-"""New scenes from a few masked photographs: people recoloured, moved, crowded, hidden and cut by the border."""
+"""New scenes from labelled stills: people recoloured, moved, crowded, hidden and cut by the border."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,16 @@ import cv2
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.datasets.masked import MaskedImage
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.datasets.still import Figure, Still
+from pedbayes_ros.training.posture import posture
+from pedbayes_ros.training.spoiling import spoilt
 
 CLUTTER = 255  # in `instances`: something pasted that is nobody
+MOST_PEOPLE = 200  # of one still, so that `instances` can number them and those who are pasted in
+MIN_UPRIGHT_PX, MIN_CUTOUT_PX = 50, 130
+LARGEST_BACKDROP_PX = 500
+LONGEST_BLUR_PX = 15.0
 
 
 @dataclass(eq=False)
@@ -17,66 +24,89 @@ class Collage:
     instances: Array
     boxes: Array  # row i is the whole body of instance i + 1, hidden parts included
     areas: Array  # of each whole body, in pixels
-    unsure: Array  # boxes that may hold somebody unlabelled
+    is_outlined: Array  # whether its part of `instances` is a true silhouette
+    others: Array  # boxes of people who are not upright and whole
+    crowds: Array
+
+
+def upright_people(still: Still) -> list[Figure]:
+    """Those who stand, and are in view from head to feet. Where there is only a box to tell by, it must be slim."""
+    found = []
+    for person in still.people:
+        width, height = person.box[2:]
+        aspect = 1.6 if person.polygons or person.keypoints is not None else 2.6
+        if height >= MIN_UPRIGHT_PX and height > aspect * width and 0 not in posture(person, still.size):
+            found.append(person)
+    return found[:MOST_PEOPLE]
 
 
 class CollageMaker:
-    def __init__(self, photos: list[MaskedImage], unsure: list[Array], rng: np.random.Generator) -> None:
-        self._photos, self._unsure, self._rng = photos, unsure, rng
-        self._cutouts = []
-        for photo in photos:
-            for box, mask in photo.people():
-                left, top, width, height = box.astype(int)
-                whole = 0.22 < width / height < 0.65 and mask.sum() > 0.4 * width * height
-                if height > 130 and whole:
-                    self._cutouts.append(np.dstack([photo.image, 255 * mask])[top : top + height, left : left + width])
+    def __init__(self, stills: list[Still], rng: np.random.Generator) -> None:
+        self._rng = rng
+        self._upright = {still: upright_people(still) for still in stills}
+        self._peopled = [still for still in stills if self._upright[still]]
+        if not self._peopled:
+            raise InputError(f"the second look needs people who stand, are whole, and are {MIN_UPRIGHT_PX} px tall")
+        self._outlined = [still for still in self._peopled if self._upright[still][0].polygons]
+        self._jointed = [still for still in self._peopled if self._upright[still][0].keypoints is not None]
+        self._empty = [still for still in stills if not still.people]
+        self._cutouts = [cutout for still in self._outlined for cutout in _cutouts(still, self._upright[still])]
 
     def make(self) -> Collage:
         scene = self._backdrop()
         for _ in range(self._rng.integers(0, 3)):
             self._paste_clutter(scene)
-        for _ in range(self._rng.integers(0, 6)):
+        for _ in range(self._rng.integers(0, 6) if self._cutouts else 0):
             self._paste_person(scene)
         for _ in range(self._rng.integers(0, 3)):
             self._paste_clutter(scene)
         if len(scene.boxes) and self._rng.random() < 0.35:
             self._cut(scene)
-        scene.image = self._degrade(scene.image)
+        scene.image = spoilt(scene.image, LONGEST_BLUR_PX, self._rng)
         return scene
 
+    def _one_of(self, stills: list[Still]) -> Still:
+        return stills[self._rng.integers(len(stills))]
+
     def _backdrop(self) -> Collage:
-        """A photograph, resized and tilted. One in four is turned over, which leaves new shapes and nobody upright."""
+        """A still, resized and tilted. Those with silhouettes or keypoints teach most, so they are drawn more often."""
         rng = self._rng
-        index = rng.integers(len(self._photos))
-        photo, unsure = self._photos[index], self._unsure[index].copy()
-        image, instances = photo.image, photo.instances
-        zoom = np.exp(rng.uniform(np.log(0.17), np.log(0.65))) * np.array([rng.uniform(0.85, 1.15), 1])
-        image = cv2.resize(image, None, fx=zoom[0], fy=zoom[1], interpolation=cv2.INTER_AREA)
-        size = image.shape[1::-1]
-        instances = cv2.resize(instances, size, interpolation=cv2.INTER_NEAREST_EXACT)
-        unsure *= np.tile(zoom, 2)
-        if rng.random() < 0.25:
-            image = np.ascontiguousarray(np.rot90(image, rng.integers(1, 4)))
-            return Collage(image, np.zeros(image.shape[:2], np.uint8), np.zeros((0, 4)), np.zeros(0), unsure[:0])
-        # People fill these photographs, so a margin keeps most crops of them inside the picture.
-        margin = (np.array([0.15, 0.3]) * size[1] * (rng.random() < 0.85)).astype(int)
-        tilt: Array = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.normal(0, 2), 1)
+        pools = self._outlined, self._jointed, self._empty
+        still = self._one_of(pools[rng.choice(3, p=(0.62, 0.2, 0.18))] or self._peopled)
+        people = self._upright[still]
+        largest_zoom = LARGEST_BACKDROP_PX / max(still.size)
+        zoom = rng.uniform(0.3, 0.8) * largest_zoom
+        if people:
+            wanted_px = np.exp(rng.uniform(np.log(48), np.log(170)))
+            zoom = min(wanted_px / people[rng.integers(len(people))].box[3], largest_zoom)
+        size = tuple(np.maximum(np.multiply(still.size, zoom) * (rng.uniform(0.85, 1.15), 1), 16).astype(int).tolist())
+        image = cv2.resize(still.image(), size, interpolation=cv2.INTER_AREA)
+        scale = np.divide(size, still.size)
+
+        # People fill many photographs, so a margin keeps most crops of them inside the picture.
+        margin = (np.array([0.1, 0.2]) * size[1] * (rng.random() < 0.85)).astype(int)
+        tilt: Array = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.normal(0, 1.5), 1)
         tilt[:, 2] += margin
-        unsure[:, :2] += margin
         size = size[0] + 2 * margin[0], size[1] + 2 * margin[1]
-        surround = cv2.resize(self._photos[rng.integers(len(self._photos))].image[::-1], size)
-        border = cv2.BORDER_TRANSPARENT if rng.random() < 0.6 else cv2.BORDER_REPLICATE
-        image = cv2.warpAffine(image, tilt, size, surround, borderMode=border)
-        instances = cv2.warpAffine(instances, tilt, size, flags=cv2.INTER_NEAREST)
-        masks = [(instances == n).astype(np.uint8) for n in range(1, instances.max() + 1)]
-        boxes = np.array([cv2.boundingRect(mask) for mask in masks], float).reshape(-1, 4) + np.array(
-            [0, 0, 1e-3, 1e-3]
-        )
-        for (left, top, width, height), mask in zip(boxes.astype(int), masks, strict=True):
-            if height > 8 and rng.random() < 0.5:
-                body = np.s_[top : top + height, left : left + width]
+        image = cv2.warpAffine(image, tilt, size, cv2.resize(image[::-1], size), borderMode=self._border())
+
+        instances, boxes, areas = np.zeros(size[::-1], np.uint8), [], []
+        for number, person in enumerate(people, 1):
+            mask = person.mask(size, tilt * (*scale, 1))
+            left, top, width, height = cv2.boundingRect(mask)
+            body = np.s_[top : top + height, left : left + width]
+            instances[body][mask[body] > 0] = number
+            boxes.append(person.warped_box(tilt * (*scale, 1)))
+            areas.append(cv2.countNonZero(mask) + 1.0)
+            if person.polygons and height > 8 and rng.random() < 0.5:
                 cv2.copyTo(self._redress(image[body]), mask[body], image[body])
-        return Collage(image, instances, boxes, np.array([mask.sum() + 1.0 for mask in masks]), unsure)
+        is_outlined = np.array([bool(person.polygons) for person in people], bool)
+        others = np.reshape([person.box for person in still.people if person not in people], (-1, 4))
+        others, crowds = (found * np.tile(scale, 2) + (*margin, 0, 0) for found in (others, still.crowds))
+        return Collage(image, instances, np.reshape(boxes, (-1, 4)), np.array(areas), is_outlined, others, crowds)
+
+    def _border(self) -> int:
+        return cv2.BORDER_TRANSPARENT if self._rng.random() < 0.6 else cv2.BORDER_REPLICATE
 
     def _redress(self, body: Array) -> Array:
         """Other colours for the top and the trousers."""
@@ -108,6 +138,7 @@ class CollageMaker:
         left, top = int(x - size[0] / 2), int(y - size[1] / 2)
         scene.boxes = np.vstack([scene.boxes, (left, top, *size)])
         scene.areas = np.append(scene.areas, (cutout[..., 3] > 127).sum() + 1)
+        scene.is_outlined = np.append(scene.is_outlined, True)
         colours = self._redress(np.ascontiguousarray(cutout[..., :3]))
         _paste(scene, colours, cutout[..., 3] / np.float32(255), left, top, len(scene.boxes), behind)
 
@@ -116,9 +147,8 @@ class CollageMaker:
         rng, (rows, columns) = self._rng, scene.instances.shape
         height = int(np.exp(rng.uniform(np.log(20), np.log(max(0.8 * rows, 21)))))
         width = max(int(min(height * np.exp(rng.uniform(-2.5, 0.3)), 70)), 3)
-        source = self._photos[rng.integers(len(self._photos))].image
-        y, x = rng.integers(len(source) - 60), rng.integers(source.shape[1] - 60)
-        texture = self._redress(cv2.resize(source[y : y + rng.integers(8, 60), x : x + 60], (width, height)))
+        y, x = rng.integers(rows), rng.integers(columns)
+        texture = self._redress(cv2.resize(scene.image[y : y + rng.integers(3, 20), x : x + 20], (width, height)))
         alpha: Array = np.ones((height, width), np.float32)
         if rng.random() < 0.5:
             corners = cv2.convexHull((rng.random((rng.integers(4, 14), 2)) * (width, height)).astype(np.int32))
@@ -136,27 +166,20 @@ class CollageMaker:
         if min(window[2:] - window[:2]) > 32:
             part = np.s_[window[1] : window[3], window[0] : window[2]]
             scene.image, scene.instances = scene.image[part], scene.instances[part]
-            scene.boxes[:, :2] -= window[:2]
-            scene.unsure[:, :2] -= window[:2]
+            for boxes in (scene.boxes, scene.others, scene.crowds):
+                boxes[:, :2] -= window[:2]
 
-    def _degrade(self, image: Array) -> Array:
-        """What other cameras and other light do to a picture."""
-        rng = self._rng
-        saturation = rng.choice([0, rng.uniform(0.3, 1.5)], p=[0.12, 0.88])
-        mix = saturation * np.eye(3) + (1 - saturation) / 3
-        gain = np.exp(rng.normal(0, 0.3) + (saturation > 0) * rng.normal(0, 0.08, (3, 1)))
-        image = cv2.transform(np.ascontiguousarray(image), np.column_stack([gain * mix, np.full(3, rng.normal(0, 12))]))
-        image = cv2.LUT(image, (255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0.05, 0.38))).astype(np.uint8))
-        if rng.random() < 0.5:
-            blurred = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.4, 1.3), sigmaY=rng.uniform(0.4, 1.0))
-            image = blurred if rng.random() < 0.75 else cv2.addWeighted(image, 2, blurred, -1, 0)
-        if rng.random() < 0.3:
-            noise = rng.standard_normal(image.shape, np.float32) * np.float32(rng.uniform(1, 7))
-            image = cv2.add(image, noise, dtype=cv2.CV_8U)
-        if rng.random() < 0.5:
-            packed = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 95))])[1]
-            image = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
-        return image
+
+def _cutouts(still: Still, people: list[Figure]) -> list[Array]:
+    """BGRA pictures of those who are large, and whom nothing hides."""
+    found, image = [], still.image()
+    for person in people:
+        mask = person.mask(still.size)
+        left, top, width, height = cv2.boundingRect(mask)
+        if person.polygons and height > MIN_CUTOUT_PX and width > 0.22 * height and mask.sum() > 0.4 * width * height:
+            body = np.s_[top : top + height, left : left + width]
+            found.append(np.dstack([image[body], 255 * mask[body]]))
+    return found
 
 
 def _paste(scene: Collage, colours: Array, alpha: Array, left: int, top: int, instance: int, behind: bool) -> None:
