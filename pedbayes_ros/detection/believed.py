@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import cut_by_border, iou
+from pedbayes_ros.core.boxes import clip, cut_by_border, iou
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.scene import Scene
@@ -47,9 +47,10 @@ class Believed(Proposer):
         candidates = Detections.of(scene, boxes, scores)
         candidates = candidates.with_cues(belief=belief, head=head.astype(float), on_ground=on_ground.astype(float))
 
-        may_stand = np.flatnonzero(head & on_ground)
+        may_stand = np.flatnonzero(is_slim | top_is_cut | bottom_is_cut)
         sight = self._look.at(frame.pyramid, boxes[may_stand])
-        is_recognised = (sight.logit > 0) & (np.diagonal(iou(sight.boxes, boxes[may_stand])) > SAME_IOU)
-        judges = is_recognised | (belief[may_stand] < 0)
+        overlaps = iou(clip(sight.boxes, scene.view.size), clip(boxes[may_stand], scene.view.size))
+        is_recognised = (sight.logit > 0) & (np.diagonal(overlaps) > SAME_IOU)
+        judges = is_recognised | (candidates.cues.is_whole & (belief < 0))[may_stand]
         sight[judges].write(candidates.cues, may_stand[judges])
         return candidates

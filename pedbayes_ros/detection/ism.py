@@ -6,7 +6,8 @@ from pedbayes_ros.core.model import Part
 from pedbayes_ros.detection.believed import Source
 from pedbayes_ros.ism.general import GeneralModel
 
-EVEN_SAVING = 0.18  # what MDL saves on a hypothesis that is as often a person as not
+TYPICAL_SAVING = 0.18  # what MDL saves on a faint person
+MOST_PROBABILITY = 0.5  # it also saves much on clutter, so the second look must judge each box
 
 
 class IsmDetector(Source):
@@ -15,4 +16,4 @@ class IsmDetector(Source):
 
     def boxes(self, frame: Frame, outside: Array | None) -> tuple[Array, Array]:
         boxes, savings = self._general.detect(frame.grey, self._min_height_px)
-        return boxes, savings / (savings + EVEN_SAVING)
+        return boxes, MOST_PROBABILITY * savings / (savings + TYPICAL_SAVING)

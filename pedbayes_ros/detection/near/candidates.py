@@ -4,13 +4,15 @@ import numpy as np
 from scipy.special import logit
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import iou, rows_of, with_rows
+from pedbayes_ros.core.boxes import area, iou, rows_of, with_rows
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.detection.near.network import LEAST_SCORE, Opinions
 
 # The network's score is an expected overlap, and no probability. These turn its logit into log odds.
-EVEN_SCORE, SLOPE = 0.42, 3.0
+# A large person's score is spread over many cells, and small clutter is common, so the score of even odds falls with
+# the box's size: the root of its share of the picture.
+SIZES, EVEN_SCORES, SLOPE = (0.15, 0.5), (0.5, 0.35), 3.0
 CANDIDATE_SCORE = 0.25
 SAME_IOU = 0.5
 BORDER_SHARE = 0.15  # of a box's height
@@ -19,7 +21,8 @@ BORDER_SHARE = 0.15  # of a box's height
 def as_candidates(cells: Opinions, scene: Scene, min_side_px: float) -> Detections:
     people = cells.one_a_person()
     people = people[(people.score > CANDIDATE_SCORE) & (people.boxes[:, 2:].max(axis=1) >= min_side_px)]
-    belief = SLOPE * (logit(people.score.clip(0, 0.999)) - logit(EVEN_SCORE))
+    even_score = np.interp(np.sqrt(area(people.boxes) / np.prod(scene.view.size)), SIZES, EVEN_SCORES)
+    belief = SLOPE * (logit(people.score.clip(0, 0.999)) - logit(even_score))
     candidates = Detections.of(scene, _out_to_the_border(people, scene.view.size[1]), people.score)
     return candidates.with_cues(belief=belief, head=people.head, on_ground=people.on_ground)
 
