@@ -88,7 +88,7 @@ class ExampleMaker:
         )
 
     def _paste(self, example: Example, size: Size) -> None:
-        """Somebody from another still, often lying. Sometimes their shape is filled with what stood beside them."""
+        """Somebody from another still, often lying. Sometimes a blob of clutter takes their place."""
         rng = self._rng
         still, person = self._cutouts[rng.integers(len(self._cutouts))]
         lying = rng.random() < 0.6
