@@ -66,16 +66,14 @@ def test_the_kernel_gives_what_pytorch_gives(street):
     torch = pytest.importorskip("torch", reason="needs PyTorch: `make torch`")
     from pedbayes_ros.training.near.teaching import imagenet_network
 
-    network, picture = imagenet_network(), cv2.resize(street.picture(), (288, 224))
-    pictures = torch.from_numpy(coding.standardise(picture)[None])
+    network = imagenet_network().eval()
+    picture = cv2.resize(street.backdrop, (288, 224))
     with torch.no_grad():
         network.output.bias[coding.LOGIT] = 0
-        for norm in (module for module in network.modules() if isinstance(module, torch.nn.BatchNorm2d)):
-            norm.momentum = 1.0
-        network(pictures)  # so that the normalisations are no identity
-        expected = network.eval()(pictures)[0, :, coding.LOGIT].sigmoid().numpy()
+        outputs = network(torch.from_numpy(coding.standardise(picture)[None]))
+    expected = outputs[0, :, coding.LOGIT].sigmoid().numpy()
     found = NearNetwork(Part(network.arrays())).cells(Pyramid(picture)).score
-    assert np.abs(found - expected).mean() < 0.2 * expected.std()  # the weights are stored in half precision
+    assert np.abs(found - expected).max() < 0.1 * expected.std()  # the weights are stored in half precision
 
 
 def test_the_near_network_learns_goes_on_from_a_checkpoint_and_refuses_one_of_other_stills(stills, tmp_path):
