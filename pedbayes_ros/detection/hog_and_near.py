@@ -40,7 +40,7 @@ def one_a_person(upright: Detections, near: Detections) -> Detections:
     Where they disagree, people who are upright and whole are the second look's, and all others the near network's.
     """
     agreement = _agreement(upright, near)
-    belief = np.where(agreement & (near.cues.belief > 0), near.cues.belief, -np.inf).max(axis=1, initial=-np.inf)
+    belief = (agreement * near.cues.belief).max(axis=1, initial=0)
     upright = upright.with_cues(belief=np.where(belief > 0, belief, np.nan))
     near = near[~agreement.any(axis=0) & ~_is_left_to_the_look(near, upright)]
     return upright[~_is_replaced(upright, near[near.cues.belief > 0])].followed_by(near)

@@ -31,9 +31,10 @@ class Carry:
     def remember(self, people: Array, scene: Scene) -> None:
         predicted, speeds_px_s = self._predicted(scene), np.zeros(len(people))
         overlaps = iou(people, predicted)
+        columns, predicted_columns = centres(people)[:, 0], centres(predicted)[:, 0]
         for i in np.flatnonzero((overlaps > SAME_IOU).any(axis=1)):
             before = overlaps[i].argmax()
-            innovation_px = centres(people)[i, 0] - centres(predicted)[before, 0]
+            innovation_px = columns[i] - predicted_columns[before]
             speeds_px_s[i] = self._speeds_px_s[before] + SPEED_GAIN * innovation_px / self._elapsed_s(scene)
         self.people, self._speeds_px_s, self._scene = people, speeds_px_s, scene
 
