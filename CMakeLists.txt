@@ -14,7 +14,8 @@ if(NOT KERNELS_ONLY)
   find_package(geometry_msgs REQUIRED)
   find_package(std_msgs REQUIRED)
   rosidl_generate_interfaces(${PROJECT_NAME}
-    msg/Detection.msg msg/DetectionArray.msg msg/Evidence.msg msg/Scene.msg
+    msg/CameraPose.msg msg/Detection.msg msg/DetectionArray.msg msg/Evidence.msg msg/People.msg msg/Person.msg
+    msg/Scene.msg srv/Follow.srv
     DEPENDENCIES geometry_msgs std_msgs)
 endif()
 

@@ -6,7 +6,7 @@ SHELL := /bin/bash
 .DELETE_ON_ERROR:
 
 ROS := . .venv/ros.bash &&
-FOLDERS := pedbayes_ros launch config msg kernel resource
+FOLDERS := pedbayes_ros launch config msg srv kernel resource
 SOURCES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' -not -name '*.so')
 
 .PHONY: setup demo test lint docs torch model peers

@@ -56,7 +56,7 @@ class Table:
 
 
 def run(sequence, model, source="hog", static=False, **settings):
-    """A `Table` for each field of the pipeline's result."""
+    """A `Table` for each list of detections in the pipeline's result."""
     file, labels = detections_of(sequence, source), read_labels(sequence)
     pipeline = Pipeline(model, {"detector": "external" if file else "hog"} | settings, static)
     outside = file and Outside(file)
@@ -64,7 +64,7 @@ def run(sequence, model, source="hog", static=False, **settings):
         n: pipeline.update(frame, outside and outside.of(n))
         for n, frame in play(sequence, pipeline.admission, "running")
     }
-    names = vars(next(iter(results.values())))
+    names = ("candidates", "scored", "validated", "tracked")
     return {name: Table(labels, {n: getattr(result, name) for n, result in results.items()}) for name in names}
 
 

@@ -24,7 +24,8 @@ def main():
         masked=[arguments.data / "penn-fudan"],
         stills=sorted(arguments.stills.iterdir()) if arguments.stills else [],
     )
-    model = train_model(material, base, "default", static=False, schedule=Schedule(checkpoints=arguments.checkpoints))
+    schedule = Schedule(checkpoints=arguments.checkpoints, teacher=arguments.data / "models/yolox_nano.onnx")
+    model = train_model(material, base, "default", static=False, schedule=schedule)
     DEFAULT_MODEL.write_bytes(model_bytes(model))
     print(f"{DEFAULT_MODEL}: {DEFAULT_MODEL.stat().st_size / 1e6:.1f} MB")
 

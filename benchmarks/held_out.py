@@ -1,6 +1,6 @@
 """The default recipe with one sequence left out, for each sequence. Every figure of the default model comes from these.
 
-The two networks and the ISM are the default model's own: they have seen stills, and none of the sequences.
+The two networks and the general ISM are the default model's own: they have seen stills, and none of the sequences.
 """
 
 import hashlib
@@ -11,10 +11,11 @@ import pedbayes_ros
 from benchmarks.common import detections_of, sequences_in
 from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS
 from pedbayes_ros.core.model_file import load_model, model_bytes
+from pedbayes_ros.training.appearance import sightings_in, train_appearance
 from pedbayes_ros.training.default_recipe import train_default
 from pedbayes_ros.training.recording import Recording
 
-LEARNING_CODE = ("core", "intake", "scene", "detection", "localisation", "validation", "training")
+LEARNING_CODE = ("core", "intake", "scene", "detection", "localisation", "validation", "appearance", "training")
 
 
 def town_of(name):
@@ -26,6 +27,7 @@ class HeldOut:
     def __init__(self, data, out):
         self.sequences = sequences_in(data)
         self.base = load_model().with_part(BEHIND_HOG, {}).with_part(BEHIND_OTHERS, {})
+        self._stem, self.base = self.base.part("appearance/stem"), self.base.with_part("appearance", {})
         package = Path(pedbayes_ros.__file__).parent
         files = [file for name in LEARNING_CODE for file in sorted((package / name).rglob("*.py"))]
         content = b"".join(file.read_bytes() for file in files) + str(list(self.sequences)).encode()
@@ -41,6 +43,10 @@ class HeldOut:
                 found.setdefault(source, {})[name] = Recording.of(sequence, self.base, detections_of(sequence, source))
         return found
 
+    @cached_property
+    def sightings(self):
+        return {name: sightings_in(sequence) for name, sequence in self.sequences.items()}
+
     def training_set(self, name, network):
         sources = [source for source in self.recordings if (source == "hog") == (network == BEHIND_HOG)]
         return [
@@ -53,6 +59,8 @@ class HeldOut:
             model = self.base
             for network in (BEHIND_HOG, BEHIND_OTHERS):
                 model = train_default(self.training_set(name, network), model, network, static=False)
+            others = [found for other, found in self.sightings.items() if town_of(other) != town_of(name)]
+            model = train_appearance(others, model, self._stem)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(model_bytes(model))
         return load_model(path)

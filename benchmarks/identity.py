@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from benchmarks import ism_detection, ism_instances
+from benchmarks import five_people, ism_detection, ism_instances
 from benchmarks.common import Report, Table, detections_of, parser, run
 from benchmarks.held_out import HeldOut
 from benchmarks.peers import BotSort, fps_of
+from pedbayes_ros import recipes
+from pedbayes_ros.appearance.appearance import AppearanceSettings
 from pedbayes_ros.datasets.playback import Outside, play
 from pedbayes_ros.evaluation.identity import identity_figures
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
@@ -34,10 +36,10 @@ def tracks_on(sequence, model, source):
     else:
         outside = Outside(detections_of(sequence, source))
         found["BoT-SORT"] = botsort(sequence, lambda n: (outside.of(n)[:, :4], outside.of(n)[:, 4]))
-    for title, settings in CUES.items() if source == "yolox" else ():
-        tracker, scored = Tracker(model, TrackerSettings(**settings)), result["scored"].found
-        frames = play(sequence, Admission(AdmissionSettings()), "tracking")
-        found[title] = Table(labels, {number: tracker.update(frame, scored[number]) for number, frame in frames}).rows
+    for title, settings in CUES.items() if source == "hog" else ():
+        tracker = Tracker(recipes.appearance(model, AppearanceSettings(**settings)), TrackerSettings())
+        frames, scored = play(sequence, Admission(AdmissionSettings()), "tracking"), result["scored"].found
+        found[title] = Table(labels, {n: tracker.update(frame, scored[n]).tracked for n, frame in frames}).rows
     return {title: identity_figures(labels, rows, list(result["tracked"].found)) for title, rows in found.items()}
 
 
@@ -68,8 +70,10 @@ def main():
     if "general" in arguments.parts:
         ism_detection.report_general_model(arguments.data / "penn-fudan", held_out.base, report, arguments.out)
     if "instances" in arguments.parts:
-        ism_instances.report_five_people(held_out.sequences, held_out.base, report)
-        ism_instances.report_added_recall(held_out.sequences, held_out.base, report, arguments.out)
+        five_people.report_five_people(held_out, report)
+        ism_instances.report_added_recall(
+            held_out.sequences, held_out.model(ism_instances.OCCLUDED[0]), report, arguments.out
+        )
 
 
 if __name__ == "__main__":

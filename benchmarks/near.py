@@ -11,16 +11,20 @@ import numpy as np
 from benchmarks.common import Report, parser
 from pedbayes_ros.core.boxes import area, intersection, iou
 from pedbayes_ros.core.model_file import load_model
+from pedbayes_ros.core.pose import Placement, Pose, rotation_of, vector_of
 from pedbayes_ros.datasets.image_folder import image_files, read_image
 from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE, FRAME
 from pedbayes_ros.detection.onnx import OnnxDetector
 from pedbayes_ros.detection.proposer import MAX_CANDIDATES
+from pedbayes_ros.intake.calibration import CameraInfo
+from pedbayes_ros.output.obstacles import rings
 from pedbayes_ros.pipeline import Pipeline
 
 MIN_IOU = 0.4  # sets differ on whether a chair belongs to its user
 ON_SOMEBODY_SHARE = 0.6
 FRAMES_A_STILL, PERIOD_NS = 5, 10**8
 KITCHEN_PERIOD_NS = 10**9 // 30
+STOP_M = 1.5
 
 
 def validated_boxes(pipeline, image, stamp_ns):
@@ -84,6 +88,22 @@ def near_box_share(folder):
     return len(alarms), 100 * np.mean(alarms)
 
 
+def stopping_share(folder):
+    """With its poses: the percentage of frames in which a ring reaches into the shipped stop zone.
+
+    The camera is held in a hand, so there is no mount. The poses' world is not level, which the tracker does not need.
+    """
+    pipeline, k, stops = Pipeline(load_model()), np.loadtxt(folder / "camera-intrinsics.txt"), []
+    for number, path in enumerate(sorted(folder.glob("*.jpg")), 1):
+        image, matrix = read_image(path), np.loadtxt(path.with_name(path.name.replace("color.jpg", "pose.txt")))
+        placement = Placement(in_world=Pose(rotation_of(vector_of(matrix[:3, :3])), matrix[:3, 3]))
+        info = CameraInfo(image.shape[1], len(image), tuple(k.ravel()))
+        people = pipeline.update(pipeline.admission.update(image, number * KITCHEN_PERIOD_NS, info, placement)).people
+        level = rings(people).reshape(-1, 3) @ people.scene.ground.level_axes[:2].T
+        stops.append((np.linalg.norm(level, axis=1) < STOP_M).any())
+    return 100 * np.mean(stops)
+
+
 def detectors(data):
     model, network = load_model(), data / "models/yolox_nano.onnx"
     yolox = OnnxDetector(network)
@@ -99,7 +119,9 @@ def detectors(data):
 def main():
     options = parser(__doc__)
     options.add_argument("--detectors", nargs="*", default=["default", "behind-yolox", "yolox"])
-    options.add_argument("--kitchen", type=Path, help="a folder with the frames of a video of an empty room")
+    options.add_argument(
+        "--kitchen", type=Path, help="a folder with an empty room's frames, poses and intrinsics, as in 7-Scenes"
+    )
     arguments = options.parse_args()
     report, known = Report(arguments.out / "near.md"), detectors(arguments.data)
     groups = sorted(path for path in (arguments.data / "near").iterdir() if path.is_dir())
@@ -109,7 +131,11 @@ def main():
         rows = [["Recall", *recalls], ["False alarms a still", *(f"{count:.3f}" for count in false_alarms)]]
         report.table(name, ["", *(group.name for group in groups), "Mean"], rows)
     if arguments.kitchen:
-        report.table("An empty room", ["Frames", "With a near box, %"], [near_box_share(arguments.kitchen)])
+        report.table(
+            "An empty room",
+            ["Frames", "With a near box, %", "That stop the robot, %"],
+            [(*near_box_share(arguments.kitchen), stopping_share(arguments.kitchen))],
+        )
 
 
 if __name__ == "__main__":

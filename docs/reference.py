@@ -5,11 +5,13 @@ from pathlib import Path
 
 from pedbayes_ros.ros.graph import ARGUMENTS, NODES
 
-MESSAGES = Path(__file__).parent.parent / "msg"
+ROOT = Path(__file__).parent.parent
+MESSAGES = ("People", "Person", "DetectionArray", "Detection", "Evidence", "Scene", "CameraPose")
+INTERFACES = [*(f"msg/{name}.msg" for name in MESSAGES), "srv/Follow.srv"]
 HEAD = """# Reference
 
 `make docs` writes this page from the code. Topic names are relative, and all outputs are reliable, volatile and of
-depth 10. Every node also reports on `/diagnostics`. Parameters are read once, at the start;
+depth 10. Every node also reports on `/diagnostics`. Parameters are read at the start, unless their meaning says otherwise;
 `pedbayes run --set NAME=VALUE` takes those of the method.
 """
 
@@ -34,12 +36,16 @@ def sections():
         yield f"## `{name}`\n"
         for title, topics in (("Subscribes to", node.INPUTS), ("Publishes", node.OUTPUTS)):
             yield table([title, "Type", "Meaning"], [(f"`{t.name}`", f"`{t.kind}`", t.meaning) for t in topics])
+        if node.SERVICES:
+            yield table(
+                ["Serves", "Type", "Meaning"], [(f"`{t.name}`", f"`{t.kind}`", t.meaning) for t in node.SERVICES]
+            )
         rows = [parameter(declared) for kind in node.SETTINGS for declared in kind.declarations()]
         yield table(["Parameter", "Default", "Allowed", "Meaning"], rows)
     yield "## Messages\n"
-    for name in ("DetectionArray", "Detection", "Evidence", "Scene"):
-        definition = (MESSAGES / f"{name}.msg").read_text()
-        yield f"### `{name}`\n\n```\n{definition}```\n"
+    for name in INTERFACES:
+        definition = (ROOT / name).read_text()
+        yield f"### `{Path(name).stem}`\n\n```\n{definition}```\n"
 
 
 if __name__ == "__main__":

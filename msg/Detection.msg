@@ -12,7 +12,7 @@ float64 score          # the detector's own
 float64 probability    # of a person, given all the evidence
 Evidence[] evidence    # why
 
-# The ground point under the person, in metres, in the header's optical frame (x right, y down, z forward).
+# The ground point under the person, in metres, in the header's frame. An optical one has x right, y down, z forward.
 bool has_position
 geometry_msgs/Point position
 float64[9] position_covariance  # row-major

@@ -5,18 +5,31 @@ from dataclasses import dataclass
 from typing import Any
 
 from pedbayes_ros import recipes
+from pedbayes_ros.appearance.appearance import AppearanceSettings
 from pedbayes_ros.background.mixture import Background, BackgroundSettings
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.people import People
 from pedbayes_ros.core.settings import refuse_unknown
 from pedbayes_ros.detection.detector import DetectorSettings
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
+from pedbayes_ros.intake.placement import FrameSettings
 from pedbayes_ros.scene.mount import MountSettings
 from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
+from pedbayes_ros.validation.validator import ValidatorSettings
 
-SETTINGS = (AdmissionSettings, DetectorSettings, MountSettings, BackgroundSettings, TrackerSettings)
+SETTINGS = (
+    FrameSettings,
+    AdmissionSettings,
+    DetectorSettings,
+    MountSettings,
+    BackgroundSettings,
+    ValidatorSettings,
+    AppearanceSettings,
+    TrackerSettings,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +38,8 @@ class Result:
     scored: Detections
     validated: Detections
     tracked: Detections
+    people: People
+    target: int  # the id of the followed person; 0 while they are lost, or nobody is followed
 
 
 class Pipeline:
@@ -37,8 +52,10 @@ class Pipeline:
         self.detector = recipes.detector(model, DetectorSettings.pick(settings), MountSettings.pick(settings))
         self.background = Background(BackgroundSettings.pick(settings))
         self.localiser = recipes.localiser(model)
-        self.validator = recipes.validator(model)
-        self.tracker = Tracker(model, TrackerSettings.pick(settings))
+        self.validator = recipes.validator(model, ValidatorSettings.pick(settings))
+        self.tracker = Tracker(
+            recipes.appearance(model, AppearanceSettings.pick(settings)), TrackerSettings.pick(settings)
+        )
         self._static = static
 
     def update(self, frame: Frame, outside: Array | None = None) -> Result:
@@ -46,4 +63,5 @@ class Pipeline:
         foreground = self.background.update(frame.image, candidates.scene) if self._static else None
         localised = self.localiser.update(frame, candidates, foreground)
         scored = self.validator.update(localised)
-        return Result(candidates, scored, scored.accepted(), self.tracker.update(frame, scored))
+        world = self.tracker.update(frame, scored)
+        return Result(candidates, scored, scored.accepted(), world.tracked, world.people, world.target)

@@ -2,6 +2,10 @@
 
 from collections.abc import Mapping
 
+from pedbayes_ros.appearance.appearance import Appearance, AppearanceSettings
+from pedbayes_ros.appearance.learnt import LearntMatcher
+from pedbayes_ros.appearance.matcher import Matcher
+from pedbayes_ros.appearance.printed import PrintedMatcher
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS, Model
 from pedbayes_ros.detection.believed import Believed, Source
@@ -16,6 +20,8 @@ from pedbayes_ros.detection.upright.guided import GuidedHog
 from pedbayes_ros.detection.upright.look import Look
 from pedbayes_ros.detection.upright.printed import PrintedHog
 from pedbayes_ros.detection.upright.second_look import SecondLook
+from pedbayes_ros.ism.general import GeneralModel
+from pedbayes_ros.ism.instance import THINNING
 from pedbayes_ros.localisation.localiser import Localiser
 from pedbayes_ros.localisation.printed import PrintedLocaliser
 from pedbayes_ros.localisation.through_time import LocaliserThroughTime
@@ -24,7 +30,7 @@ from pedbayes_ros.scene.surveyor import Surveyor
 from pedbayes_ros.validation.edges import BELIEVED_EDGES, HOG_EDGES, PAPER_EDGES, Edge
 from pedbayes_ros.validation.features import DefaultFeatures, Features, PaperFeatures
 from pedbayes_ros.validation.network import Network, PrintedNetwork
-from pedbayes_ros.validation.validator import Validator
+from pedbayes_ros.validation.validator import Validator, ValidatorSettings
 
 # The part of a model that holds the rows' errors and the edges for each detector's candidates.
 PARTS = {"hog": BEHIND_HOG, "ism": BEHIND_OTHERS, "onnx": BEHIND_OTHERS, "external": BEHIND_OTHERS}
@@ -45,11 +51,23 @@ def features(model: Model) -> Features:
     return PaperFeatures() if model.recipe == "paper" else DefaultFeatures()
 
 
-def validator(model: Model) -> Validator:
+def validator(model: Model, settings: ValidatorSettings | None = None) -> Validator:
+    settings = settings or ValidatorSettings()
     if model.recipe == "paper":
-        return Validator(features(model), {"hog": PrintedNetwork(model.part(BEHIND_HOG), PAPER_EDGES)})
+        return Validator(features(model), {"hog": PrintedNetwork(model.part(BEHIND_HOG), PAPER_EDGES)}, settings)
     networks = {part: Network(model.part(part), edges) for part, edges in DEFAULT_EDGES.items() if model.part(part)}
-    return Validator(features(model), {name: networks[part] for name, part in PARTS.items() if part in networks})
+    by_detector = {name: networks[part] for name, part in PARTS.items() if part in networks}
+    return Validator(features(model), by_detector, settings)
+
+
+def appearance(model: Model, settings: AppearanceSettings) -> Appearance:
+    part, silhouette = model.part("appearance"), model.part("ism")["silhouette"]
+    matcher: Matcher
+    if model.recipe == "paper":
+        matcher = PrintedMatcher(GeneralModel(model.part("ism"), thinning=THINNING))
+    else:
+        matcher = LearntMatcher(part, silhouette)
+    return Appearance(part.part("curves"), silhouette, matcher, settings)
 
 
 def _proposer(model: Model, settings: DetectorSettings) -> Proposer:

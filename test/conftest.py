@@ -3,6 +3,7 @@ from pathlib import Path
 
 import cv2
 import pytest
+from driving import Drive, Scenery
 from street import Shoot, Street
 
 from pedbayes_ros.core.model_file import load_model
@@ -44,3 +45,13 @@ def shoot(street, model):
         return Shoot(street, Pipeline(model, settings, static), **options)
 
     return start
+
+
+@pytest.fixture(scope="session")
+def scenery(street):
+    return Scenery(street)
+
+
+@pytest.fixture
+def drive(scenery, model):
+    return lambda settings=None: Drive(scenery, Pipeline(model, settings))

@@ -73,6 +73,14 @@ class Rig(ExitStack):
         self.node.create_subscription(topic.load(), f"{namespace}/{topic.name}", heard.append, 200)
         return heard
 
+    def call(self, service, **fields):
+        kind = service.load("srv")
+        client = self.node.create_client(kind, f"/{service.name}")
+        self.until(lambda: client.service_is_ready() and self._reports)
+        answer = client.call_async(kind.Request(**fields))
+        self.until(answer.done)
+        return answer.result()
+
     def spin(self, seconds):
         deadline_s = time.monotonic() + seconds
         while (left_s := deadline_s - time.monotonic()) > 0:

@@ -54,9 +54,11 @@ class Street:
         width, sole = height * sprite.shape[1] / len(sprite), SIZE[1] / 2 + (camera_height_m - person.raised_m) * px
         return np.array([SIZE[0] / 2 + person.x * px - width / 2 + shift[0], sole - height + shift[1], width, height])
 
-    def picture(self, people=(), camera_height_m=1.0, shift=(0, 0)):
+    def picture(self, people=(), camera_height_m=1.0, shift=(0, 0), behind=None):
         """`shift` moves the whole picture, as a camera that pans or pitches does. Each one has its own sensor noise."""
-        image = self.backdrop[120 - shift[1] :, 120 - shift[0] :][: SIZE[1], : SIZE[0]].copy()
+        image = (
+            self.backdrop[120 - shift[1] :, 120 - shift[0] :][: SIZE[1], : SIZE[0]].copy() if behind is None else behind
+        )
         for person in sorted(people, key=lambda person: -person.z):
             sprite, box = self._sprites[person.who], self.box(person, camera_height_m, shift)
             zoom = box[3] / len(sprite)

@@ -18,7 +18,15 @@ class Trap:
 
 def test_the_default_model_is_small_and_says_what_it_learnt_from(model):
     assert DEFAULT_MODEL.stat().st_size < 12e6
-    assert set(model.record["trained_on"]) == {"hog", "look", "near", "ism", "behind_hog", "behind_others"}
+    assert set(model.record["trained_on"]) == {
+        "hog",
+        "look",
+        "near",
+        "ism",
+        "appearance",
+        "behind_hog",
+        "behind_others",
+    }
 
 
 def test_a_model_survives_saving(model, tmp_path):

@@ -7,7 +7,7 @@ from street import Person, row_on
 
 from benchmarks.near import figures_of, shown_to
 from pedbayes_ros.core.scene import GroundSource
-from pedbayes_ros.output.obstacles import RING_POINTS, everybody, rings
+from pedbayes_ros.output.obstacles import rings
 from pedbayes_ros.pipeline import Pipeline
 
 
@@ -61,11 +61,9 @@ def test_somebody_who_walks_up_until_only_legs_are_left_is_one_detection_through
 def test_the_obstacles_hold_everybody_who_is_validated_from_the_first_frame_on_and_each_once(shoot):
     scene, people = shoot(), (Person("dark", -1.5, 6), Person("red", 1, 5))
     for result in (scene.frame(*people) for _ in range(8)):
-        assert len(rings(everybody(result.validated, result.tracked))) == 2 * RING_POINTS
-    without_ids = everybody(result.validated, result.tracked[:0])
-    assert without_ids.position == pytest.approx(result.validated.position)
+        assert len(rings(result.people)) == 2
     missed = scene.frame(people[0])
-    assert (len(missed.validated), len(everybody(missed.validated, missed.tracked))) == (1, 2)
+    assert (len(missed.validated), len(missed.people)) == (1, 2)
 
 
 def test_a_floor_on_real_stills(data, model):

@@ -1,6 +1,6 @@
 """What people wear: colour histograms of stripes of the ISM's silhouette, without what nearer people cover."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,11 +9,9 @@ from pedbayes_ros.core.boxes import centres
 from pedbayes_ros.core.pyramid import Pyramid
 
 STRIPES, LIGHT_BINS, HUE_BINS = 4, 8, 5
+COARSE_BINS = 6, 3  # of light, and of each hue
 DARK_OFFSET = 60  # added before taking logs, so that noise in the dark has no hue
 HUE_RANGE = 0.2
-EVEN_LOG_DISTANCE = -1.5  # at which one person and two are equally likely
-SLOPES = (7.0, 4.5)  # of the log ratio, beyond that distance and within it
-LOG_RATIO_BOUNDS = (-8.0, 7.0)
 MEMORY_S = 2.0
 
 _LOGS = np.log(np.arange(256, dtype=np.float32) / DARK_OFFSET + 1)
@@ -36,31 +34,46 @@ def histograms(picture: Pyramid, boxes: Array, weights: Array) -> Array:
     return found.reshape(count, STRIPES, LIGHT_BINS * HUE_BINS**2)
 
 
+def coarse_bins(pixels: Array) -> Array:
+    """Each pixel's share (N, bins) in fewer bins than a stripe's histogram has."""
+    light, red, yellow = (_LOGS[pixels] @ _TO_BINS).T
+    lights, hues = COARSE_BINS
+    hue_scale = (hues - 1) / (HUE_BINS - 1)
+    reds, yellows = (_shared(hue * hue_scale + (hues - 1) / 2, hues) for hue in (red, yellow))
+    shares = _shared(light * (lights - 1) / (LIGHT_BINS - 1), lights)[:, None, None] * reds[:, None] * yellows
+    return shares.reshape(-1, len(pixels)).T
+
+
 def _shared(values: Array, bins: int) -> Array:
     """Each value's share in each bin; the bins come first."""
     return np.maximum(1 - np.abs(np.subtract.outer(np.arange(bins, dtype=np.float32), values.clip(0, bins - 1))), 0)
 
 
-def log_ratios(a: Array, b: Array) -> Array:
-    """One person against two, for each of `a` and each of `b`. It counts only as far as both are in view."""
+def nearness(a: Array, b: Array) -> tuple[Array, Array]:
+    """For each of `a` and each of `b`: minus the log of their Bhattacharyya distance, over what both show; and the share
+    of the body that this is."""
     a_mass, b_mass = a.sum(axis=2), b.sum(axis=2)
     overlap = np.einsum("isb,jsb->ijs", np.sqrt(a), np.sqrt(b)) / np.sqrt(a_mass[:, None] * b_mass + 1e-12)
     common = np.minimum(a_mass[:, None], b_mass)
     distance = 1 - (overlap * common).sum(axis=2) / (common.sum(axis=2) + 1e-9)
-    nearness = EVEN_LOG_DISTANCE - np.log(np.maximum(distance, 1e-3))
-    return (nearness * np.where(nearness < 0, *SLOPES)).clip(*LOG_RATIO_BOUNDS) * common.sum(axis=2)
+    return -np.log(np.maximum(distance, 1e-3)), common.sum(axis=2)
 
 
 @dataclass(eq=False)
 class Clothes:
-    """A fading mean of one person's unoccluded sightings. Until there is one, their latest sighting stands in."""
+    """A fading mean of one person's uncovered sightings. Until there is one, their latest sighting stands in."""
 
-    mean: Array
+    mean: Array = field(default_factory=lambda: np.zeros((STRIPES, LIGHT_BINS * HUE_BINS**2), np.float32))
     sightings: int = 0
+    learnt_s: float = 0.0
 
-    def learn(self, histogram: Array, is_clear: bool, elapsed_s: float) -> None:
+    def learn(self, histogram: Array, is_clear: bool, time_s: float) -> None:
+        """A stripe fades only as far as the sighting shows it."""
+        elapsed_s, self.learnt_s = abs(time_s - self.learnt_s), time_s
         self.sightings += is_clear
-        if not self.sightings:
+        if self.sightings <= is_clear:
             self.mean = histogram
         elif is_clear:
-            self.mean = self.mean + max(1 / self.sightings, min(elapsed_s / MEMORY_S, 0.2)) * (histogram - self.mean)
+            share = max(1 / self.sightings, min(elapsed_s / MEMORY_S, 0.2))
+            shown = np.minimum(histogram.sum(axis=1) / (self.mean.sum(axis=1) + 1e-9), 1)
+            self.mean = self.mean + share * (histogram - shown[:, None] * self.mean)

@@ -48,6 +48,7 @@ def source_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--labels", type=PATH, help="MOTChallenge text, an ETHZ .idl or a CAVIAR .xml.")
     @click.option("--camera-info", type=PATH, help="A calibration from ROS's camera_calibration.")
     @click.option("--image-topic", help="The topic to read from a bag that has several.")
+    @click.option("--depth", metavar="TOPIC", help="A bag's depth images, aligned with its colour images.")
     @functools.wraps(command)
     def with_source(**values: Any) -> None:
         source = SourceOptions(**{name: values.pop(name) for name in SourceOptions.__dataclass_fields__})

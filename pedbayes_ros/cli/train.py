@@ -23,6 +23,7 @@ COUNT = click.IntRange(min=0)
 @click.option("--near-steps", type=COUNT, default=Schedule.near_steps, help="For the near network; 0 keeps it.")
 @click.option("--look-rounds", type=COUNT, default=Schedule.look_rounds, help="For the second look; 0 keeps it.")
 @click.option("--checkpoints", type=PATH, help="A folder from which the same command goes on after a stop.")
+@click.option("--teacher", type=PATH, help="YOLOX-nano as ONNX, whose maps the near network learns too.")
 @CAMERA
 @OVERWRITE
 @source_options
@@ -33,11 +34,12 @@ def train(
     near_steps: int,
     look_rounds: int,
     checkpoints: Path | None,
+    teacher: Path | None,
     camera: str,
     overwrite: bool,
     source: SourceOptions,
 ) -> None:
-    """Learn a model's edges from labelled sequences, its networks from stills in COCO's or YOLO's format, and its ISM
+    """Learn a model's edges and appearance from labelled sequences, its networks from stills in COCO's or YOLO's format, and its ISM
     from folders of images with masks.
 
     What the inputs cannot teach is kept from the default model.
@@ -49,7 +51,7 @@ def train(
     sequences = [open_input(path, source) for path in paths if path not in masked + stills]
     if source.labels and len(sequences) > 1:
         raise InputError("--labels cannot serve several inputs: put each one's labels in its folder")
-    base, schedule = load_model(), Schedule(near_steps, look_rounds, checkpoints)
+    base, schedule = load_model(), Schedule(near_steps, look_rounds, checkpoints, teacher)
     with staged(out.parent, [out.name], overwrite) as scratch:
         model = train_model(Material(sequences, masked, stills), base, recipe, camera == "static", schedule)
         (scratch / out.name).write_bytes(model_bytes(model))

@@ -34,3 +34,14 @@ class Camera:
                 until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-7)
                 points = _undistort(points, same, distortion, R=same, P=same, criteria=until)[:, 0]
         return np.column_stack([points, np.ones(len(points))])
+
+    def pixels(self, points: Array) -> Array:
+        """Where the rays (x, y, 1) through `points` (N, 2) meet the image."""
+        if len(points) and any(self.distortion):
+            distortion, same, none = np.array(self.distortion), np.eye(3), np.zeros(3)
+            if self.distortion_model == "equidistant":
+                points = cv2.fisheye.distortPoints(np.ascontiguousarray(points[:, None]), same, distortion)[:, 0]
+            else:
+                rays = np.column_stack([points, np.ones(len(points))])
+                points = cv2.projectPoints(rays, none, none, same, distortion)[0][:, 0]
+        return points * (self.fx, self.fy) + (self.cx, self.cy)

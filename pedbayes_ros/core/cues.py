@@ -6,6 +6,8 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 
+DEPTH_SAMPLES = 12
+
 
 @dataclass(frozen=True, eq=False)
 class Cues:
@@ -19,8 +21,9 @@ class Cues:
     near: Array  # the near network's log odds, on a box that HOG and the second look found
     head: Array  # the probability that the top of what is visible is the head of an upright body
     on_ground: Array  # the probability that the bottom of what is visible is on the ground
-    stands: Array  # 1 if the box spans a standing body, so that its height tells the range, and 0 if it does not
+    depths: Array = field(metadata={"columns": DEPTH_SAMPLES})  # a depth camera's, in the box, in rising order
     foreground: Array  # the share of the box
+    threshold: Array  # the probability above which the validator accepts it
 
     @classmethod
     def unmeasured(cls, count: int) -> "Cues":
@@ -38,9 +41,9 @@ class Cues:
     def followed_by(self, other: "Cues") -> "Cues":
         return Cues(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
 
-    def of_posture(self) -> "Cues":
+    def for_tracking(self) -> "Cues":
         """Only those that still matter once the network has spoken."""
-        return replace(Cues.unmeasured(len(self.head)), head=self.head, on_ground=self.on_ground, stands=self.stands)
+        return replace(Cues.unmeasured(len(self.head)), head=self.head, on_ground=self.on_ground, depths=self.depths)
 
     def columns(self) -> dict[str, Array]:
         """Views of the single columns, under the names that messages give them."""

@@ -13,7 +13,7 @@ from pedbayes_ros.core.scene import Scene
 
 @dataclass(frozen=True, eq=False)
 class Detections:
-    """Pixels are the upright frame's, and metres are in its optical axes; `scene.view` leads back to the camera's."""
+    """Pixels are the upright frame's, and metres are in its optical axes; `scene` leads back to the camera's."""
 
     scene: Scene
     boxes: Array  # (N, 4) left, top, width, height
@@ -78,9 +78,13 @@ class Detections:
         return self.replace(**columns, cues=self.cues.followed_by(other.cues), evidence={})
 
     @property
+    def threshold(self) -> Array:
+        """That of the MAP decision (Klinger et al., Eq. 2), unless the validator has stated another."""
+        return np.nan_to_num(self.cues.threshold, nan=0.5)
+
+    @property
     def is_accepted(self) -> Array:
-        """The MAP decision (Klinger et al., Eq. 2)."""
-        return self.probability > 0.5
+        return self.probability > self.threshold
 
     def accepted(self) -> "Detections":
         return self[self.is_accepted]

@@ -1,11 +1,12 @@
 """An admitted picture, with the forms of it that several stages need, each made once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
 
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.pose import Placement
 from pedbayes_ros.core.pyramid import Pyramid
 from pedbayes_ros.core.scene import Scene
 
@@ -14,6 +15,8 @@ from pedbayes_ros.core.scene import Scene
 class Frame:
     image: Array  # 8-bit BGR, upright, and no larger than the working size
     scene: Scene  # as admitted; the detections' scene has the camera's motion and the ground too
+    placement: Placement = field(default_factory=Placement)  # of the upright frame's axes
+    depth: Array | None = None  # in metres, over the camera's own image
 
     @cached_property
     def grey(self) -> Array:

@@ -10,7 +10,13 @@ CARRIED_BELOW = -5.0  # between the `confidence` of a carried candidate and any 
 
 
 def from_format_1(model: Model, default: Model) -> Model:
-    """A model of the default recipe keeps all that it learnt, and gains the near network."""
+    """It keeps all that it learnt. It gains the appearance's curves, which 0.1.0 had in its source, and if it is of the
+    default recipe, the near network."""
+    model = model.with_part("appearance", default.part("appearance")).learnt(
+        "appearance", default.trained_on["appearance"]
+    )
+    if model.recipe == "paper":
+        return model
     for network in (BEHIND_HOG, BEHIND_OTHERS):
         model = _with_size_from_zero(model, network)
     model = _with_confidence_alone(model)

@@ -30,13 +30,13 @@ def model_bytes(model: Model) -> bytes:
 def load_model(path: str | Path | None = None) -> Model:
     """The model in that file, or the default one. Nothing in the file is executed."""
     version, model = _read(Path(path or DEFAULT_MODEL))
-    if version == FORMAT_VERSION or model.recipe == "paper":  # whose arrays are those of format 1
+    if version == FORMAT_VERSION:
         return model
     note = (
-        f"the model {path} is from release 0.1.0 and has no near network, so that and its edge are taken from the "
-        "default model; `pedbayes train` fits all edges together again"
+        f"the model {path} is from release 0.1.0 and has no near network or learnt appearance, so those and the near edge "
+        "are taken from the default model; `pedbayes train` fits all edges together again"
     )
-    return dataclasses.replace(from_format_1(model, load_model()), notes=(note,))
+    return dataclasses.replace(from_format_1(model, load_model()), notes=() if model.recipe == "paper" else (note,))
 
 
 def _read(path: Path) -> tuple[int, Model]:

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.camera import Camera
+from pedbayes_ros.core.pose import OPTICAL_IN_BODY, CameraPose, Pose
 from pedbayes_ros.core.view import View
+
+LEAST_DEPTH_M = 0.01
 
 
 class Status(IntEnum):
@@ -38,11 +42,21 @@ class Ground:
     def camera_height_m(self) -> float:
         return 1 / max(float(np.linalg.norm(self.plane)), 1e-6)
 
-    @property
+    @cached_property
     def down(self) -> Array:
         """The way that people stand. While the plane is vague, this leans towards the picture's own down."""
         leaning = self.plane + np.array([0, 2 * np.sqrt(self.covariance.trace()), 0])
         return leaning / np.linalg.norm(leaning) if leaning[1] > 0 else np.array([0, 1.0, 0])
+
+    @cached_property
+    def level_axes(self) -> Array:
+        """The rows right, ahead and up."""
+        x, y, z = self.down
+        ahead = np.array([-x * z, -y * z, 1 - z * z]) / max(np.hypot(x, y), 1e-9)
+        return np.array([np.cross(self.down, ahead), ahead, -self.down])
+
+    def turned(self, rotation: Array) -> "Ground":
+        return Ground(rotation @ self.plane, rotation @ self.covariance @ rotation.T, self.source)
 
     def inverse_depths(self, rays: Array) -> tuple[Array, Array]:
         """Where each ray meets the ground, and the variance of that."""
@@ -63,6 +77,22 @@ class Scene:
     ground: Ground = field(default_factory=Ground)
     # The background's motion about the frame's centre, summed over the epoch: x and y in pixels, log zoom, radians.
     motion: Array = field(default_factory=lambda: np.zeros(4))
+    pose: CameraPose = field(default_factory=CameraPose)
+
+    @cached_property
+    def level_axes(self) -> Array:
+        """The ground's, in the epoch's own world."""
+        return self.ground.level_axes @ self.pose.own.rotation.T
+
+    @property
+    def to_header(self) -> Pose:
+        """From the upright frame's axes to those of the frame that the image's header names."""
+        return Pose(OPTICAL_IN_BODY @ self.view.axes.T if self.pose.is_body_frame else self.view.axes.T)
+
+    @property
+    def to_world(self) -> Pose:
+        """From the upright frame's axes to the world frame. Without tf, the header's frame stands in for that."""
+        return self.pose.in_world or self.to_header
 
     @property
     def focal_px(self) -> float:
@@ -75,9 +105,29 @@ class Scene:
             return self.camera.rays(self.view.points_to_source(points)) @ self.view.axes.T
         return np.column_stack([(points - np.divide(self.view.size, 2)) / self.focal_px, np.ones(len(points))])
 
+    def pixels(self, points: Array) -> Array:
+        """Where `points` (N, 3) are in the frame. What is behind the camera lands far outside it."""
+        rays = points[:, :2] / np.maximum(points[:, 2:], LEAST_DEPTH_M)
+        rays[points[:, 2] < LEAST_DEPTH_M, 0] += np.copysign(1 / LEAST_DEPTH_M, rays[points[:, 2] < LEAST_DEPTH_M, 0])
+        if not self.camera:
+            return rays * self.focal_px + np.divide(self.view.size, 2)
+        rays = rays @ self.view.axes[:2, :2]
+        inside = rays.clip(*_field_of_view(self.camera, self.view.source_size))  # beyond it, a lens model folds back
+        return self.view.points_to_frame(
+            self.camera.pixels(inside) + (rays - inside) * (self.camera.fx, self.camera.fy)
+        )
+
     def follow_camera(self, points: Array, earlier_motion: Array) -> Array:
         """Where background `points` (N, 2) are now, that were seen when `motion` was `earlier_motion`."""
         dx, dy, log_zoom, angle = self.motion - earlier_motion
         turn = np.exp(log_zoom) * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         centre = np.array(self.view.size) / 2
         return (points - centre) @ turn.T + centre + (dx, dy)
+
+
+@lru_cache(maxsize=4)
+def _field_of_view(camera: Camera, size: tuple[int, int]) -> tuple[Array, Array]:
+    """The least and the greatest x and y of the image's rays."""
+    border = np.array([(x, y) for x in (0, 0.5, 1) for y in (0, 0.5, 1)]) * size
+    rays = camera.rays(border)[:, :2]
+    return rays.min(axis=0), rays.max(axis=0)

@@ -20,6 +20,7 @@ class Declaration:
     meaning: str
     limits: tuple[float, float] | None
     choices: tuple[Any, ...] | None
+    is_live: bool  # it can be set while the node runs
 
     def convert(self, value: Any) -> Any:
         """The value in this setting's type, from text or from a number."""
@@ -38,10 +39,15 @@ class Declaration:
 
 
 def setting(
-    default: Any, meaning: str, limits: tuple[float, float] | None = None, choices: tuple[Any, ...] | None = None
+    default: Any,
+    meaning: str,
+    limits: tuple[float, float] | None = None,
+    choices: tuple[Any, ...] | None = None,
+    is_live: bool = False,
 ) -> Any:
     """A field of a `Settings` dataclass."""
-    return dataclasses.field(default=default, metadata={"meaning": meaning, "limits": limits, "choices": choices})
+    metadata = {"meaning": meaning, "limits": limits, "choices": choices, "is_live": is_live}
+    return dataclasses.field(default=default, metadata=metadata)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Plays a sequence through admission, with a progress bar, as the detector node plays a camera."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.datasets.mot import read_rows
 from pedbayes_ros.datasets.sequence import Sequence, Shot, rows_by_frame
 from pedbayes_ros.intake.admission import Admission
+from pedbayes_ros.intake.depth import decode_depth
+from pedbayes_ros.intake.placement import FrameSettings, Locator
 
 
 def with_progress(sequence: Sequence, task: str) -> Iterator[Shot]:
@@ -20,13 +23,18 @@ def with_progress(sequence: Sequence, task: str) -> Iterator[Shot]:
     yield from tqdm(sequence.shots(), title, sequence.length, leave=False, unit=" frames", disable=None)
 
 
-def play(sequence: Sequence, admission: Admission, task: str) -> Iterator[tuple[int, Frame]]:
+def play(
+    sequence: Sequence, admission: Admission, task: str, frames: FrameSettings | None = None
+) -> Iterator[tuple[int, Frame]]:
     """Each frame with its number. A bag's damaged and late frames are dropped aloud; elsewhere one is an error."""
     dropped: dict[str, list[int]] = {}
-    played = False
+    spoilt_depths: Counter[str] = Counter()
+    locator, played = Locator(frames or FrameSettings()), False
     for shot in with_progress(sequence, task):
         try:
-            frame = admission.update(shot.read(), shot.stamp_ns, shot.info)
+            image = shot.read()
+            placement = locator.placement(shot.tf, shot.frame_id, shot.stamp_ns)
+            frame = admission.update(image, shot.stamp_ns, shot.info, placement, _depth_of(shot, image, spoilt_depths))
         except InputError as error:
             if not sequence.recorded:
                 raise
@@ -39,6 +47,17 @@ def play(sequence: Sequence, admission: Admission, task: str) -> Iterator[tuple[
         if not played:
             raise InputError(report)
         print(report, file=sys.stderr)
+    for cause, count in spoilt_depths.items():
+        print(f"{sequence.path}: {count} of its frames go without their depth: {cause}", file=sys.stderr)
+
+
+def _depth_of(shot: Shot, image: Array, spoilt: Counter[str]) -> Array | None:
+    """A bad depth image costs no frame."""
+    try:
+        return decode_depth(shot.depth, (image.shape[1], image.shape[0])) if shot.depth else None
+    except InputError as error:
+        spoilt[str(error)] += 1
+        return None
 
 
 class Outside:

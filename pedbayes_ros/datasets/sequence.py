@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.intake.calibration import CameraInfo
+from pedbayes_ros.intake.camera_topics import CAMERA_FRAME
+from pedbayes_ros.intake.placement import Tree
 
 FRAME, ID, CONFIDENCE, CLASS, VISIBILITY = 0, 1, 6, 7, 8
 BOX, TOP, HEIGHT, XYZ = slice(2, 6), 3, 5, slice(7, 10)
@@ -19,6 +22,9 @@ class Shot:
     stamp_ns: int
     read: Callable[[], Array]  # decodes the picture; valid until the next shot is drawn
     info: CameraInfo | None = None
+    frame_id: str = CAMERA_FRAME
+    tf: Tree | None = None  # as it stands around this shot
+    depth: Any = None  # the depth image's message
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,6 +22,7 @@ class SourceOptions:
     labels: Path | None = None
     camera_info: Path | None = None
     image_topic: str | None = None
+    depth: str | None = None
 
 
 def open_sequence(path: Path, options: SourceOptions | None = None) -> Sequence:
@@ -59,7 +60,9 @@ def _open(path: Path, options: SourceOptions) -> Sequence:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     if path.suffix.lower() in bag.SUFFIXES or (path / "metadata.yaml").exists():
-        return bag.open_bag(path, options.image_topic)
+        return bag.open_bag(path, options.image_topic, options.depth)
+    if options.depth:
+        raise InputError(f"--depth names a topic of a bag, and {path} is no bag")
     if path.is_file():
         return (
             _open_images(path, [path], None, options) if path.suffix.lower() in SUFFIXES else _open_video(path, options)

@@ -11,6 +11,7 @@ from pedbayes_ros.core.scene import Status
 from pedbayes_ros.core.settings import Settings, setting
 from pedbayes_ros.core.stage import Stage
 from pedbayes_ros.detection.proposer import Proposer
+from pedbayes_ros.scene.depth import depths_in
 from pedbayes_ros.scene.surveyor import Surveyor
 
 
@@ -32,7 +33,7 @@ class DetectorSettings(Settings):
 
 class Detector(Stage):
     def __init__(self, name: str, proposer: Proposer, surveyor: Surveyor) -> None:
-        self._name, self._proposer, self._surveyor = name, proposer, surveyor
+        self._name, self._proposer, self.surveyor = name, proposer, surveyor
 
     @property
     def notes(self) -> Sequence[str]:
@@ -40,12 +41,14 @@ class Detector(Stage):
 
     def reset(self) -> None:
         self._proposer.reset()
-        self._surveyor.reset()
+        self.surveyor.reset()
 
     def update(self, frame: Frame, outside: Array | None = None) -> Detections:
         self.enter(frame.scene)
-        scene = dataclasses.replace(self._surveyor.update(frame), detector=self._name)
+        scene = dataclasses.replace(self.surveyor.update(frame), detector=self._name)
         if scene.status == Status.BLIND:
             return Detections.of(scene)
         candidates = self._proposer.update(frame, scene, outside)
-        return candidates.replace(scene=self._surveyor.learn(candidates))
+        if frame.depth is not None:
+            candidates = candidates.with_cues(depths=depths_in(frame.depth, candidates))
+        return candidates.replace(scene=self.surveyor.learn(candidates))

@@ -13,6 +13,7 @@ from pedbayes_ros.detection.proposer import Proposer
 from pedbayes_ros.detection.upright.guided import GuidedHog
 from pedbayes_ros.detection.upright.second_look import SecondLook
 
+CUT_IOU = 0.72  # the look fits a whole, smaller body into a cut one, and so would put them too far away
 EXPLAINED_SHARE = 0.35  # a near box that upright people fill this far is a rough box on them
 LEAST_WHOLE_SHARE = 0.2  # of the picture's mean side. Smaller people who stand are left to the second look
 REPLACED_IOU, PART_SHARE = 0.3, 0.7  # of an upright candidate, with a near box and within it
@@ -49,8 +50,9 @@ def one_a_person(upright: Detections, near: Detections) -> Detections:
 def _agreement(upright: Detections, near: Detections) -> Array:
     """For each pair, whether the upright candidate can stand for the near one."""
     is_cut = cut_by_border(near.boxes, near.scene.view.size)[:, 1::2].any(axis=1)
-    both_stand = np.outer(upright.cues.look > 0, near.cues.is_whole | is_cut)
-    return (iou(_visible(upright), near.boxes) > SAME_IOU) & (both_stand | (near.cues.belief < 0))
+    overlaps = iou(_visible(upright), near.boxes)
+    both_stand = (upright.cues.look > 0)[:, None] & (near.cues.is_whole | (is_cut & (overlaps > CUT_IOU)))
+    return (overlaps > SAME_IOU) & (both_stand | (near.cues.belief < 0))
 
 
 def _is_left_to_the_look(near: Detections, upright: Detections) -> Array:

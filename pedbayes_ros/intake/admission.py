@@ -1,21 +1,24 @@
 """Decides whether a picture is the next frame, starts a new epoch, or shows nothing; and makes it upright and small."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
-import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.camera import Camera
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
+from pedbayes_ros.core.pose import Placement, Pose
 from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.core.settings import Settings, setting
 from pedbayes_ros.core.view import View
 from pedbayes_ros.intake.blindness import blindness
 from pedbayes_ros.intake.calibration import CameraInfo
+from pedbayes_ros.intake.freezing import Freezing
 
-JUMP_FORWARD_S, JUMP_BACK_S, FROZEN_S = 5.0, 0.5, 2.0
+JUMP_FORWARD_S, JUMP_BACK_S = 5.0, 0.5
+OTHER_LENS_SHARE = 0.02  # a focal length that changes by more starts an epoch
+CLEARLY_DOWN = 0.6  # the share of gravity along a side of the image that turns it
 MAX_SIDE_PX = 4096
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
@@ -25,8 +28,10 @@ class AdmissionSettings(Settings):
     max_megapixels: float = setting(
         0.55, "Larger images are shrunk to this. Raising it finds people further away, at a cost in time.", (0.02, 10)
     )
-    image_rotation_deg: int = setting(
-        0, "The clockwise turn that makes the image upright. Outputs stay in its own pixels.", choices=(0, 90, 180, 270)
+    image_rotation_deg: int | None = setting(
+        None,
+        "The clockwise turn that makes the image upright. If unset, tf's, or 0. Outputs stay in its own pixels.",
+        choices=(0, 90, 180, 270),
     )
     rectified: bool = setting(False, "The image is already rectified: use P and ignore D.")
     allow_identical_frames: bool | None = setting(
@@ -44,37 +49,51 @@ class Admission:
         self._epoch = first_epoch - 1
         self.calibration_problem = ""
         self.blindness = ""
+        self._freezing = Freezing(bool(settings.allow_identical_frames))
+        self._rotation_deg = settings.image_rotation_deg or 0
         self.reset()
 
     def reset(self) -> None:
         """The next frame starts an epoch."""
         self._last: Frame | None = None
-        self._first_ns = self._changed_ns = 0
+        self._first: Scene | None = None
 
-    def update(self, image: Array, stamp_ns: int, info: CameraInfo | None) -> Frame:
-        view = self._view(image)
-        last = self._last
-        elapsed_s = (stamp_ns - last.scene.stamp_ns) / 1e9 if last else np.inf
-        if last is None or view != last.scene.view or not -JUMP_BACK_S <= elapsed_s <= JUMP_FORWARD_S:
-            self._epoch, self._first_ns, last = self._epoch + 1, stamp_ns, None
-        elif elapsed_s <= 0:
+    def update(
+        self,
+        image: Array,
+        stamp_ns: int,
+        info: CameraInfo | None,
+        placement: Placement | None = None,
+        depth: Array | None = None,
+    ) -> Frame:
+        placement = placement or Placement()
+        view = self._view(image, placement)
+        scene = Scene(view, stamp_ns, camera=self._camera(info, view))
+        if self._first is None or self._last is None or _starts_epoch(scene, self._first, self._last.scene):
+            self._epoch, self._first, self._last = self._epoch + 1, scene, None
+        elif stamp_ns <= self._last.scene.stamp_ns:
             raise OutOfOrder("the frame's stamp is not after the last one's: check the camera driver's stamps")
-        image = _upright(image, view)
-        if last is None or self._settings.allow_identical_frames or cv2.norm(image, last.image, cv2.NORM_INF):
-            self._changed_ns = stamp_ns
-        is_frozen = (stamp_ns - self._changed_ns) / 1e9 >= FROZEN_S
-        self.blindness = blindness(image) or ("frozen" if is_frozen else "")
-        camera = self._camera(info, view)
-        status = Status.BLIND if self.blindness else Status.OK if camera else Status.NO_CALIBRATION
-        self._last = Frame(image, Scene(view, stamp_ns, (stamp_ns - self._first_ns) / 1e9, self._epoch, status, camera))
+        scene = replace(scene, time_s=(stamp_ns - self._first.stamp_ns) / 1e9, epoch=self._epoch)
+        frame = Frame(_upright(image, view), scene, _of_upright_axes(placement, view), depth)
+
+        frozen = self._freezing.update(frame, self._last)
+        self.blindness = blindness(frame.image) or frozen
+        status = Status.BLIND if self.blindness else Status.OK if scene.camera else Status.NO_CALIBRATION
+        self._last = replace(frame, scene=replace(scene, status=status))
         return self._last
 
-    def _view(self, image: Array) -> View:
+    def _view(self, image: Array, placement: Placement) -> View:
         height, width = image.shape[:2]
         scale = min(
             1, (self._settings.max_megapixels * 1e6 / (width * height)) ** 0.5, MAX_SIDE_PX / max(width, height)
         )
-        return View((width, height), float(scale), self._settings.image_rotation_deg)
+        mounted = placement.on_base
+        if mounted and self._settings.image_rotation_deg is None:
+            x, y, _ = -mounted.rotation[2]  # gravity, in the image
+            downness = {0: y, 90: x, 180: -y, 270: -x}
+            if downness[self._rotation_deg] < CLEARLY_DOWN < max(downness.values()):
+                self._rotation_deg = max(downness, key=downness.__getitem__)
+        return View((width, height), float(scale), self._rotation_deg)
 
     def _camera(self, info: CameraInfo | None, view: View) -> Camera | None:
         self.calibration_problem = "" if info else "there is no calibration"
@@ -83,6 +102,20 @@ class Admission:
         except InputError as problem:
             self.calibration_problem = str(problem)
             return None
+
+
+def _starts_epoch(scene: Scene, first: Scene, last: Scene) -> bool:
+    """Whatever was learnt through another lens, or a guessed one, is wrong for this one."""
+    if scene.view != first.view or (scene.camera is None) != (first.camera is None):
+        return True
+    is_other_lens = abs(scene.focal_px / first.focal_px - 1) > OTHER_LENS_SHARE
+    return is_other_lens or not -JUMP_BACK_S <= (scene.stamp_ns - last.stamp_ns) / 1e9 <= JUMP_FORWARD_S
+
+
+def _of_upright_axes(placement: Placement, view: View) -> Placement:
+    upright = Pose(view.axes.T)
+    in_world, on_base = (pose @ upright if pose else None for pose in (placement.in_world, placement.on_base))
+    return replace(placement, in_world=in_world, on_base=on_base)
 
 
 def _upright(image: Array, view: View) -> Array:

@@ -17,22 +17,16 @@ Body = tuple[float, float, float]  # the centre, and the height
 
 KERNEL = (0.08, 0.06, 0.4, 20.0)
 MEAN_SHIFT_STEPS = 2
-FIRST_SIGHTINGS, KEPT_SIGHTINGS = 3, 5
+KEPT_SIGHTINGS = 5
 THINNING = 3  # of the general model that instances are derived from: a third of the work, and as good
 CELL_PX = 3
 OFF_BODY_WEIGHT = 0.05
-# The log ratio of "this person" against "another" rises by SLOPE with the log of the similarity, from 0 at EVEN.
-EVEN, SLOPE, LOG_RATIO_BOUNDS = 0.035, 2.3, (-2.0, 5.0)
 
 
 class InstanceModel:
     def __init__(self) -> None:
         self._sightings: deque[Occurrences] = deque(maxlen=KEPT_SIGHTINGS)
         self._occurrences: Occurrences | None = None
-
-    @property
-    def is_ready(self) -> bool:
-        return len(self._sightings) >= FIRST_SIGHTINGS
 
     @property
     def occurrences(self) -> Occurrences:
@@ -62,14 +56,15 @@ class InstanceModel:
 
     def similarity(self, matches: Matches, body: Body) -> float:
         """From 0 to 1: the damped score near `body`, over the most that a model's votes can give."""
+        if not self._sightings:
+            return 0.0
         hypothesis = self.occurrences.climb(matches, body, MEAN_SHIFT_STEPS, KERNEL)
         return hypothesis.damped().score / max(len(matches.points), 1) ** 0.5
 
-    def log_ratio(self, matches: Matches, body: Body) -> float:
-        return float(np.clip(SLOPE * np.log(self.similarity(matches, body) / EVEN + 1e-9), *LOG_RATIO_BOUNDS))
-
     def find(self, matches: Matches, near: Body, size: tuple[int, int]) -> Body:
         """Where the votes gather for somebody of about that height, in about that row."""
+        if not self._sightings:
+            return near
         _, y, height = near
         cell = KERNEL[1] * height / 2
         votes = cv2.GaussianBlur(self.occurrences.vote(matches, (0.7 * height, 1.4 * height), cell, size), (5, 5), 0)

@@ -7,22 +7,28 @@ from pedbayes_ros.core.boxes import centres, cut_by_border, rows_of, with_rows
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.model import Part
 from pedbayes_ros.localisation.gaussian import fuse, observation
+from pedbayes_ros.scene.body import STANDING_ASPECT
 
 # Standard deviations of a row, as shares of the height.
 LOOK_SIGMA = 0.025  # what the second look states for a typical row
 VISIBLE_SIGMA = 0.03  # the edge of a box that the second look has not refined
 CUT_SIGMA = 0.08  # beyond the border, by the second look
 GUESSED_SIGMA = 0.3  # hidden, or beyond the border by the body's width alone
-STANDING_ASPECT = 3.6  # a standing body's height over the width of its trunk or its legs
+BORDER_SHARE = 0.06  # of the height
 MOST_UNSEEN = 3.0  # how many times what is in view may lie beyond the border
 
 
 def observe(candidates: Detections, errors: Part) -> Detections:
     """The candidates with this frame's own estimate of their boxes and of their rows' sigmas."""
-    boxes, sigma_px, stands = _from_visible_part(candidates)
+    boxes, sigma_px = _from_visible_part(candidates)
     looked_at = np.isfinite(candidates.cues.look)
     boxes[looked_at], sigma_px[looked_at] = _with_second_look(candidates[looked_at], errors)
-    return candidates.replace(boxes=boxes, row_sigma_px=sigma_px).with_cues(stands=(stands | looked_at).astype(float))
+
+    # The look finds a standing body's rows, even hidden ones. But near the border it takes a trunk for a whole body.
+    stated = np.column_stack([candidates.cues.head, candidates.cues.on_ground])
+    is_clear = (rows_of(boxes) - (0, candidates.scene.view.size[1])) * (1, -1) > BORDER_SHARE * boxes[:, 3:]
+    head, on_ground = np.where(looked_at[:, None] & (is_clear | np.isnan(stated)), 1, stated).T
+    return candidates.replace(boxes=boxes, row_sigma_px=sigma_px).with_cues(head=head, on_ground=on_ground)
 
 
 def _with_second_look(candidates: Detections, errors: Part) -> tuple[Array, Array]:
@@ -43,8 +49,8 @@ def _with_second_look(candidates: Detections, errors: Part) -> tuple[Array, Arra
     return np.column_stack([column - width / 2, rows.mean[:, 0], width, height]), sigma_px
 
 
-def _from_visible_part(candidates: Detections) -> tuple[Array, Array, Array]:
-    """Boxes, their rows' sigmas, and whether each spans a standing body. A cut one grows as its width suggests."""
+def _from_visible_part(candidates: Detections) -> tuple[Array, Array]:
+    """Boxes, and their rows' sigmas. A cut one grows as its width suggests."""
     boxes, cues = candidates.boxes, candidates.cues
     is_cut = cut_by_border(boxes, candidates.scene.view.size)[:, 1::2]
     unseen_px = np.clip(STANDING_ASPECT * boxes[:, 2] - boxes[:, 3], 0, MOST_UNSEEN * boxes[:, 3])
@@ -54,4 +60,4 @@ def _from_visible_part(candidates: Detections) -> tuple[Array, Array, Array]:
     is_guessed = is_cut.copy()
     is_guessed[:, 1] |= cues.on_ground < 0.5
     sigma_px = np.where(is_guessed, GUESSED_SIGMA, VISIBLE_SIGMA) * whole[:, 3:]
-    return whole, sigma_px, is_cut.any(axis=1) | cues.is_whole
+    return whole, sigma_px

@@ -11,7 +11,7 @@ from pedbayes_ros.core.model import Part
 from pedbayes_ros.localisation.chains import link
 from pedbayes_ros.localisation.gaussian import Gaussian, fuse
 from pedbayes_ros.localisation.localiser import Localiser
-from pedbayes_ros.localisation.observation import observe
+from pedbayes_ros.localisation.observation import GUESSED_SIGMA, observe
 
 # How far a carried row strays, as a share of the height: in any step, and in the square root of a second.
 STEP_DRIFT, DRIFT = 0.004, 0.04
@@ -41,7 +41,9 @@ class LocaliserThroughTime(Localiser):
         drift = (STEP_DRIFT**2 + DRIFT**2 * elapsed_s) * before[:, 3:] ** 2
         carried = Gaussian(rows_of(before) + links.flow[linked, 1:], earlier_variance[source] + drift)
         fused = _fused_unless_it_jumps(Gaussian(rows[linked], self._variance[linked]), carried)
-        rows[linked], self._variance[linked] = fused.mean, fused.variance
+        is_seen = now.row_sigma_px[linked] < GUESSED_SIGMA / 2 * now.boxes[linked, 3:]  # flow knows nothing of a guess
+        rows[linked] = np.where(is_seen, fused.mean, rows[linked])
+        self._variance[linked] = np.where(is_seen, fused.variance, self._variance[linked])
         now.chain[linked] = previous.chain[source]
 
         sizes = now.boxes[:, 2:].copy()

@@ -9,14 +9,18 @@ from pedbayes_ros.core.scene import GroundSource, Scene
 from pedbayes_ros.detection.detector import DetectorSettings
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.intake.encodings import decode
+from pedbayes_ros.intake.placement import FrameSettings
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import DEPTH, BaseNode, spin, unique_start
 from pedbayes_ros.ros.camera import STALE_S, Arrival, CameraInput
+from pedbayes_ros.ros.depth import DepthInput
 from pedbayes_ros.ros.external import ExternalInput
 from pedbayes_ros.ros.health import Problem
 from pedbayes_ros.ros.join import stamp_of_serialised
 from pedbayes_ros.ros.messages import header_of, image_message, stamp_of, to_message
 from pedbayes_ros.ros.node_settings import CameraSettings, ModelSettings
+from pedbayes_ros.ros.tf import TfInput, TfReport
+from pedbayes_ros.ros.world_messages import pose_message
 from pedbayes_ros.scene.mount import MountSettings
 
 PACE_S = 0.25  # the longest wait for the last frame's `validated`
@@ -26,9 +30,16 @@ SLOW_S = 0.2  # a frame
 
 class DetectorNode(BaseNode):
     NAME = "detector"
-    SETTINGS = (ModelSettings, CameraSettings, AdmissionSettings, DetectorSettings, MountSettings)
-    INPUTS = (topics.IMAGE, topics.COMPRESSED_IMAGE, topics.CAMERA_INFO, topics.EXTERNAL, topics.VALIDATED)
-    OUTPUTS = (topics.FRAME, topics.CANDIDATES)
+    SETTINGS = (ModelSettings, CameraSettings, FrameSettings, AdmissionSettings, DetectorSettings, MountSettings)
+    INPUTS = (
+        topics.IMAGE,
+        topics.COMPRESSED_IMAGE,
+        topics.CAMERA_INFO,
+        topics.DEPTH,
+        topics.EXTERNAL,
+        topics.VALIDATED,
+    )
+    OUTPUTS = (topics.FRAME, topics.POSE, topics.CANDIDATES)
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,9 +54,12 @@ class DetectorNode(BaseNode):
         self._camera = (ExternalInput if values["detector"] == "external" else CameraInput)(
             self, CameraSettings.pick(values)
         )
+        self._tf = TfInput(self, FrameSettings.pick(values))
+        self._depth = DepthInput(self, values["depth"]) if values["depth"] else None
+        self._tf_report, self._frame_id = TfReport(), ""
         self.create_subscription(topics.VALIDATED.load(), topics.VALIDATED.name, self._on_validated, DEPTH, raw=True)
         self._scene: Scene | None = None
-        self._has_validator = self._unstamped = self._unnamed = False
+        self._has_validator = self._unstamped = False
         self._hold_until_s = self._busy_s = 0.0
         self._drops: dict[str, float] = {}  # when each cause last struck
 
@@ -70,17 +84,24 @@ class DetectorNode(BaseNode):
 
     def _process(self, arrival: Arrival) -> None:
         message = self._camera.message(arrival)
-        frame = self._admission.update(decode(message), stamp_of(message) or arrival.clock_ns, self._camera.info)
+        image, stamp_ns = decode(message), stamp_of(message) or arrival.clock_ns
+        placement = self._tf.placement(message.header.frame_id, stamp_ns)
+        depth = self._depth.at(stamp_ns, (image.shape[1], image.shape[0])) if self._depth else None
+        frame = self._admission.update(image, stamp_ns, self._camera.info, placement, depth)
         if self._scene and frame.scene.epoch != self._scene.epoch:
             self.health.count("resets")
         self._scene = frame.scene
         header = header_of(frame.scene.stamp_ns, self.values["optical_frame_id"] or message.header.frame_id)
-        self._unstamped, self._unnamed = not stamp_of(message), not header.frame_id
+        self._unstamped, self._frame_id = not stamp_of(message), header.frame_id
         self.out[topics.FRAME].publish(image_message(frame.image, header))  # it travels while we detect
         candidates = self._detector.update(frame, arrival.outside)
+        self.out[topics.POSE].publish(pose_message(candidates.scene.pose, header))
         self.out[topics.CANDIDATES].publish(to_message(candidates, header))
         self._scene = candidates.scene
-        self.health.published(arrival.monotonic_s, candidates.scene, candidates=len(candidates))
+        self._tf_report.update(placement, candidates.scene, self._detector.surveyor.odometer.jumps)
+        self.health.published(
+            arrival.monotonic_s, candidates.scene, candidates=len(candidates), **self._tf_report.values
+        )
 
     def _tell_notes(self) -> None:
         for note in (*self._model.notes, *self._detector.notes):
@@ -96,7 +117,11 @@ class DetectorNode(BaseNode):
         starved = now - (self.health.last_output_s or 0) > STALE_S
         recent = [cause for cause, when_s in self._drops.items() if now - when_s < REMEMBER_DROP_S]
         problems += [Problem(cause, f"frames are dropped: {cause}", starved) for cause in recent]
-        return problems + (self._problems_of(self._scene) if self._scene and not starved else [])
+        if self._depth:
+            problems += self._depth.check()
+        if self._scene and not starved:
+            problems += self._problems_of(self._scene) + self._tf_report.problems(self._frame_id)
+        return problems
 
     def _problems_of(self, scene: Scene) -> list[Problem]:
         admission = self._admission
@@ -107,10 +132,10 @@ class DetectorNode(BaseNode):
             and f"no positions, as {admission.calibration_problem}; a valid one must come on {self._camera.info_topic}",
             "mount": scene.ground.source == GroundSource.PEOPLE_AGAINST_MOUNT
             and f"the people seen put the camera {scene.ground.camera_height_m:.2f} m up and disagree with the given "
-            "mount, which is ignored: measure camera_height_m, camera_pitch_rad and camera_roll_rad again",
+            "mount, which is ignored: measure camera_height_m, camera_pitch_rad and camera_roll_rad again, or mend tf",
             "unstamped": self._unstamped
             and "the images' stamps are zero, so arrival time is used: let the driver stamp them",
-            "unnamed": self._unnamed
+            "unnamed": not self._frame_id
             and "the images have no frame id, so nothing can be transformed: set optical_frame_id",
             "slow": self._busy_s > SLOW_S
             and f"a frame takes {self._busy_s:.1f} s: lower max_megapixels, raise min_height_px, or use detector:=hog",

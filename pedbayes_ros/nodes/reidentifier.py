@@ -4,11 +4,14 @@ from typing import Any
 
 from std_msgs.msg import Header
 
+from pedbayes_ros import recipes
+from pedbayes_ros.appearance.appearance import AppearanceSettings
 from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.core.scene import Status
 from pedbayes_ros.output.drawing import Painter
-from pedbayes_ros.output.obstacles import everybody
 from pedbayes_ros.ros import standard_messages, topics
 from pedbayes_ros.ros.base import spin, unique_start
 from pedbayes_ros.ros.health import Problem
@@ -16,40 +19,86 @@ from pedbayes_ros.ros.markers import marker_array
 from pedbayes_ros.ros.messages import image_message, to_message
 from pedbayes_ros.ros.node_settings import ModelSettings
 from pedbayes_ros.ros.stage import StageNode, frame_of
-from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
+from pedbayes_ros.ros.world_messages import people_message, target_message, world_header
+from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings, World
 
 
 class ReidentifierNode(StageNode):
     NAME = "reidentifier"
-    SETTINGS = (ModelSettings, TrackerSettings)
-    INPUTS = (topics.SCORED, topics.FRAME)
-    OUTPUTS = (topics.TRACKED, topics.OBSTACLES, topics.MARKERS, topics.DEBUG_IMAGE, topics.DETECTIONS_2D)
+    SETTINGS = (ModelSettings, TrackerSettings, AppearanceSettings)
+    INPUTS = (topics.SCORED, topics.FRAME, topics.POSE)
+    OUTPUTS = (
+        topics.TRACKED,
+        topics.PEOPLE,
+        topics.OBSTACLES,
+        topics.TARGET,
+        topics.MARKERS,
+        topics.DEBUG_IMAGE,
+        topics.DETECTIONS_2D,
+    )
+    SERVICES = (topics.FOLLOW, topics.UNFOLLOW)
 
     def __init__(self) -> None:
         super().__init__()
-        self.stage = Tracker(load_model(self.values["model"]), TrackerSettings.pick(self.values), unique_start())
-        self._painter, self._status = Painter(), Status.OK
+        model = load_model(self.values["model"])
+        appearance = recipes.appearance(model, AppearanceSettings.pick(self.values))
+        self.stage = Tracker(appearance, TrackerSettings.pick(self.values), unique_start())
+        self._painter, self._status, self._target = Painter(model), Status.OK, 0
+        self.create_service(topics.FOLLOW.load("srv"), topics.FOLLOW.name, self._follow)
+        self.create_service(topics.UNFOLLOW.load("srv"), topics.UNFOLLOW.name, self._unfollow)
+
+    def _follow(self, request: Any, response: Any) -> Any:
+        try:
+            self._target = self.stage.follow(request.id)
+            response.success, response.id, response.message = True, self._target, f"following {self._target}"
+        except InputError as error:
+            response.message = str(error)
+        return response
+
+    def _unfollow(self, _request: Any, response: Any) -> Any:
+        response.success = True
+        response.message = "no longer following" if self.stage.target.is_chosen else "nobody was followed"
+        self.stage.target.release()
+        return response
 
     def process(self, header: Header, detections: Detections, *images: Any) -> dict[str, object]:
         frame, self._status = frame_of(images[0], detections), detections.scene.status
-        tracked = self.stage.update(frame, detections)
-        self.out[topics.TRACKED].publish(to_message(tracked, header))
+        world = self.stage.update(frame, detections)
+        self._target = world.target
+        self._publish(world, frame, header)
+        return {
+            "tracked": len(world.tracked),
+            "people": len(world.people),
+            "people_frame": world_header(detections.scene, header).frame_id,
+            "remembered": self.stage.remembered,
+            "target": world.target or ("lost" if self.stage.target.is_chosen else "none"),
+        }
+
+    def _publish(self, world: World, frame: Frame, header: Header) -> None:
+        people = world.people
         if self._status == Status.OK and self.wanted(topics.OBSTACLES):
-            obstacles = everybody(detections.accepted(), tracked)
-            self.out[topics.OBSTACLES].publish(standard_messages.obstacle_cloud(obstacles, header))
+            self.out[topics.OBSTACLES].publish(standard_messages.obstacle_cloud(people, header))
+        self.out[topics.TRACKED].publish(to_message(world.tracked, header))
+        if self.wanted(topics.PEOPLE):
+            self.out[topics.PEOPLE].publish(people_message(people, header))
+        if world.target and world.target in people.id.tolist():
+            self.out[topics.TARGET].publish(target_message(people[people.id == world.target], header))
         if self.wanted(topics.DETECTIONS_2D):
-            self.out[topics.DETECTIONS_2D].publish(standard_messages.detections_2d(tracked, header))
+            self.out[topics.DETECTIONS_2D].publish(standard_messages.detections_2d(world.tracked, header))
         if self.wanted(topics.MARKERS):
-            self.out[topics.MARKERS].publish(marker_array(tracked, header))
+            self.out[topics.MARKERS].publish(marker_array(people, header))
         if self.wanted(topics.DEBUG_IMAGE):
-            picture = self._painter.paint(frame.image, tracked, self.stage.outlines(frame, tracked))
+            picture = self._painter.paint(frame, world.tracked, world.target)
             self.out[topics.DEBUG_IMAGE].publish(image_message(picture, header))
-        return {"tracked": len(tracked), "remembered": self.stage.remembered}
 
     def check(self) -> list[Problem]:
-        withheld = self._status != Status.OK and self.wanted(topics.OBSTACLES)
-        text = f"no obstacles are sent while the status is {self._status.name}: see the detector's diagnostics"
-        return super().check() + [Problem("withheld", text)] * withheld
+        problems, is_following = super().check(), self.stage.target.is_chosen
+        if self._status != Status.OK and (self.wanted(topics.OBSTACLES) or is_following):
+            text = f"no obstacles or target are sent while the status is {self._status.name}: see the detector's diagnostics"
+            problems.append(Problem("withheld", text))
+        if is_following and not self._target:
+            problems.append(Problem("lost", "the target is lost, and is sent again once they are surely recognised"))
+        return problems
 
 
 def main() -> None:

@@ -12,12 +12,13 @@ from pedbayes_ros.ros.base import spin
 from pedbayes_ros.ros.messages import to_message
 from pedbayes_ros.ros.node_settings import ModelSettings
 from pedbayes_ros.ros.stage import StageNode
+from pedbayes_ros.validation.validator import ValidatorSettings
 
 
 class ValidatorNode(StageNode):
     NAME = "validator"
-    SETTINGS = (ModelSettings,)
-    INPUTS = (topics.LOCALISED,)
+    SETTINGS = (ModelSettings, ValidatorSettings)
+    INPUTS = (topics.LOCALISED, topics.POSE)
     OUTPUTS = (topics.SCORED, topics.VALIDATED)
 
     def __init__(self) -> None:
@@ -25,6 +26,7 @@ class ValidatorNode(StageNode):
         self.stage = recipes.validator(load_model(self.values["model"]))
 
     def process(self, header: Header, detections: Detections, *images: Any) -> dict[str, object]:
+        self.stage.settings = ValidatorSettings.pick(self.values)  # they may have been set meanwhile
         scored = self.stage.update(detections)
         message = to_message(scored, header)
         rows = message.detections

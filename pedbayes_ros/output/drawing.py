@@ -1,7 +1,6 @@
 """The annotated picture of the debug topic and of `--video`."""
 
 from collections import deque
-from collections.abc import Mapping
 
 import cv2
 import numpy as np
@@ -9,9 +8,13 @@ import numpy as np
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import feet
 from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.frame import Frame
+from pedbayes_ros.core.model import Model
 from pedbayes_ros.core.scene import Status
+from pedbayes_ros.output.segmenter import Segmenter
 
 TRAIL_S = 2.0
+WHITE = 255, 255, 255
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
@@ -24,16 +27,17 @@ def colour_of(person: int) -> tuple[int, int, int]:
 
 def label_of(person: int) -> str:
     """The id's last digits: the nodes count ids from the clock."""
-    return f"#{person % 10_000}"
+    return f"#{person % 10_000}" if person else "new"
 
 
 class Painter:
-    def __init__(self) -> None:
+    def __init__(self, model: Model) -> None:
+        self._segmenter = Segmenter(model)
         self._trails: dict[int, deque[tuple[float, Array, Array]]] = {}
 
-    def paint(self, image: Array, tracked: Detections, outlines: Mapping[int, Array]) -> Array:
-        """Each person's box, id, range and trail, and their outline where `outlines` has a polygon for their id."""
-        canvas, scene = image.copy(), tracked.scene
+    def paint(self, frame: Frame, tracked: Detections, target: int = 0) -> Array:
+        """Each person's box, id, range, trail and outline. The one with the id `target` is marked."""
+        canvas, scene, outlines = frame.image.copy(), tracked.scene, self._segmenter.polygons(frame, tracked)
         self._trails = {person: self._trails.get(person, deque()) for person in tracked.id.tolist()}
         for i, (person, trail) in enumerate(self._trails.items()):
             colour, seen = colour_of(person), tracked.seconds_since_seen[i] == 0
@@ -48,9 +52,12 @@ class Painter:
             cv2.rectangle(canvas, (left, top), (left + width, top + height), colour, 2 if seen else 1)
             distance = np.linalg.norm(tracked.position[i])
             label = label_of(person) + (f" {distance:.1f} m" if np.isfinite(distance) else "")
+            if person == target:
+                cv2.rectangle(canvas, (left - 3, top - 3), (left + width + 3, top + height + 3), WHITE, 2)
+                label = f"TARGET {label}"
             _write(canvas, label, (max(left, 0), max(top - 4, 12)), colour)
         if scene.status != Status.OK:
-            _write(canvas, scene.status.name, (6, canvas.shape[0] - 8), (255, 255, 255))
+            _write(canvas, scene.status.name, (6, canvas.shape[0] - 8), WHITE)
         return canvas
 
 

@@ -28,6 +28,7 @@ class BaseNode(Node):
     SETTINGS: ClassVar[tuple[type[Settings], ...]]
     INPUTS: ClassVar[tuple[Topic, ...]]
     OUTPUTS: ClassVar[tuple[Topic, ...]]
+    SERVICES: ClassVar[tuple[Topic, ...]] = ()
 
     def __init__(self) -> None:
         super().__init__(self.NAME, automatically_declare_parameters_from_overrides=True)

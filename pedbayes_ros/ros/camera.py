@@ -1,5 +1,6 @@
 """The detector's end of the camera: keeps the newest image and the last calibration, and says why none come."""
 
+import statistics
 import time
 from collections import deque
 from dataclasses import dataclass
@@ -47,7 +48,7 @@ class CameraInput:
         self._since_check = {"images": 0, "infos": 0}
         self._losing = False
         self._last_stamp_ns = 0
-        self._gaps_ns: deque[int] = deque(maxlen=12)
+        self._periods_ns: deque[int] = deque(maxlen=12)
         self.newest: Arrival | None = None
 
     def _on_image(self, raw: bytes) -> None:
@@ -57,12 +58,17 @@ class CameraInput:
         self.offer(Arrival(raw, time.monotonic(), self._node.get_clock().now().nanoseconds or time.time_ns()))
 
     def _missed_before(self, stamp_ns: int) -> int:
-        """How many frames the gap in stamps stands for. The middleware drops them without a word."""
+        """How many frames the gap in stamps stands for. The middleware drops them without a word.
+
+        An image that comes while another still waits has lain next to it in the queue, so their gap is one period.
+        """
         gap_ns, self._last_stamp_ns = stamp_ns - self._last_stamp_ns, stamp_ns
         if not 0 < gap_ns < JUMP_FORWARD_S * 1e9:
             return 0
-        self._gaps_ns.append(gap_ns)
-        return max(int(gap_ns / sorted(self._gaps_ns)[len(self._gaps_ns) // 3] - 0.75), 0)
+        if self.newest:
+            self._periods_ns.append(gap_ns)
+            return 0
+        return max(round(gap_ns / statistics.median_low(self._periods_ns)) - 1, 0) if self._periods_ns else 0
 
     def offer(self, arrival: Arrival) -> None:
         self.newest = arrival

@@ -13,6 +13,7 @@ from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.camera import Camera
 from pedbayes_ros.core.cues import Cues
 from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.pose import CameraPose
 from pedbayes_ros.core.scene import Ground, GroundSource, Scene, Status
 from pedbayes_ros.core.view import View
 from pedbayes_ros.intake.calibration import CameraInfo
@@ -69,17 +70,13 @@ def to_message(detections: Detections, header: Header) -> DetectionArray:
     return message
 
 
-def from_message(message: DetectionArray) -> Detections:
-    """What the next stage needs. Evidence, ids and velocities are for users, and no stage reads them."""
-    scene, rows = _read_scene(message), message.detections
+def from_message(message: DetectionArray, pose: CameraPose | None = None) -> Detections:
+    """What the next stage needs. Evidence, metres and ids are for users, and no stage reads them."""
+    scene, rows = _read_scene(message, pose or CameraPose()), message.detections
     found = Detections.of(scene, [row.frame_box for row in rows], [row.score for row in rows])
-    axes = scene.view.axes
     for i, row in enumerate(rows):
         found.row_sigma_px[i] = row.head_sigma_px * scene.view.scale, row.feet_sigma_px * scene.view.scale
         found.truncated[i], found.chain[i], found.probability[i] = row.truncated, row.chain, row.probability
-        if row.has_position:
-            found.position[i] = axes @ (row.position.x, row.position.y, row.position.z)
-            found.position_covariance[i] = axes @ row.position_covariance.reshape(3, 3) @ axes.T
     cues = np.array([row.cues for row in rows], float).reshape(len(rows), len(message.scene.cue_names))
     named = dict(zip(message.scene.cue_names, cues.T, strict=True))
     for name, column in found.cues.columns().items():
@@ -111,7 +108,7 @@ def _fill_scene(message: Any, scene: Scene) -> None:
     message.ground_covariance, message.motion = scene.ground.covariance.ravel(), scene.motion
 
 
-def _read_scene(whole: DetectionArray) -> Scene:
+def _read_scene(whole: DetectionArray, pose: CameraPose) -> Scene:
     message = whole.scene
     fx, fy, cx, cy = message.fx_fy_cx_cy.tolist()
     return Scene(
@@ -128,4 +125,5 @@ def _read_scene(whole: DetectionArray) -> Scene:
             message.ground_plane, message.ground_covariance.reshape(3, 3), GroundSource(message.ground_source)
         ),
         motion=message.motion,
+        pose=pose,
     )

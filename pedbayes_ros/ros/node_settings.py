@@ -13,7 +13,7 @@ class ModelSettings(Settings):
 @dataclass(frozen=True)
 class CameraSettings(Settings):
     image_transport: str = setting("raw", "How the camera's images arrive.", choices=("raw", "compressed"))
-    optical_frame_id: str = setting("", "Replaces the image's frame id, for a driver that gives no optical frame.")
+    depth: str = setting("", "A topic of depth images that are aligned with the colour images: 16UC1 or 32FC1.")
     person_classes: str = setting("person,0", "The `external` detector's class ids that mean a person, with commas.")
 
 

@@ -16,12 +16,13 @@ from pedbayes_ros.ros.base import DEPTH, BaseNode
 from pedbayes_ros.ros.health import Problem
 from pedbayes_ros.ros.join import Join, stamp_of_serialised
 from pedbayes_ros.ros.messages import from_message
+from pedbayes_ros.ros.world_messages import pose_from_message
 
 PATIENCE_S, STALE_S = 8.0, 2.0  # before the first input, and after it
 
 
 class StageNode(BaseNode):
-    """The first of its inputs is a `DetectionArray`, and any others are images."""
+    """The first of its inputs is a `DetectionArray`, the last may be the pose, and any others are images."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -52,7 +53,7 @@ class StageNode(BaseNode):
         first, *images = (
             deserialize_message(raw, kind) for (_, raw), kind in zip(joined, self._inputs.values(), strict=True)
         )
-        detections = from_message(first)
+        detections = from_message(first, pose_from_message(images.pop()) if topics.POSE in self._inputs else None)
         try:
             self.health.published(joined[0][0], detections.scene, **self.process(first.header, detections, *images))
             self._failure = ""

@@ -11,11 +11,11 @@ class Topic:
     kind: str
     meaning: str
 
-    def load(self) -> Any:
+    def load(self, folder: str = "msg") -> Any:
         """The message class. None for `vision_msgs` where it is not installed, as no default node needs it."""
         package, name = self.kind.split("/")
         try:
-            return getattr(importlib.import_module(f"{package}.msg"), name)
+            return getattr(importlib.import_module(f"{package}.{folder}"), name)
         except ModuleNotFoundError:
             if package != "vision_msgs":
                 raise
@@ -29,18 +29,41 @@ COMPRESSED_IMAGE = Topic(
 )
 CAMERA_INFO = Topic("camera_info", "sensor_msgs/CameraInfo", "The calibration. The last one received holds.")
 EXTERNAL = Topic("external_detections", _VISION, "With `detector:=external`: boxes, stamped as their images are.")
+DEPTH = Topic("depth", _IMAGE, "The topic that `depth` names, if any: 16UC1 or 32FC1, aligned with the images.")
+POSE = Topic("pedestrians/pose", "pedbayes_ros/CameraPose", "The camera's pose at each admitted image.")
 FRAME = Topic("pedestrians/frame", _IMAGE, "Each admitted image: upright, shrunk, bgr8.")
 CANDIDATES = Topic("pedestrians/candidates", _OURS, "Where a person might be.")
 FOREGROUND = Topic("pedestrians/foreground", _IMAGE, "A static camera's foreground mask; 0x0 while it is withheld.")
 LOCALISED = Topic("pedestrians/localised", _OURS, "The candidates, with refined head and feet rows.")
 SCORED = Topic("pedestrians/scored", _OURS, "The candidates, with their probability and position.")
-VALIDATED = Topic("pedestrians/validated", _OURS, "The candidates that are more likely a person than not.")
-TRACKED = Topic("pedestrians/tracked", _OURS, "People with ids and velocities, the briefly hidden among them.")
+VALIDATED = Topic("pedestrians/validated", _OURS, "The candidates whose probability is above `min_probability`.")
+TRACKED = Topic(
+    "pedestrians/tracked", _OURS, "People in the picture, with ids and velocities, the briefly hidden among them."
+)
+PEOPLE = Topic(
+    "pedestrians/people",
+    "pedbayes_ros/People",
+    "In the world frame: all who are validated or tracked, and the near who are held out of view.",
+)
+TARGET = Topic(
+    "pedestrians/target",
+    "geometry_msgs/PoseStamped",
+    "The followed person, in the world frame. Not sent while they are lost.",
+)
 OBSTACLES = Topic(
     "pedestrians/obstacles",
     "sensor_msgs/PointCloud2",
-    "A ring around everybody who is validated or tracked. Not sent while blind or uncalibrated.",
+    "A ring around each of `people`, in the camera's frame. Not sent while blind or uncalibrated.",
 )
-MARKERS = Topic("pedestrians/markers", "visualization_msgs/MarkerArray", "Bodies, ids, velocities and 95% ellipses.")
+MARKERS = Topic(
+    "pedestrians/markers",
+    "visualization_msgs/MarkerArray",
+    "Bodies, ids, velocities and 95% ellipses, in the world frame.",
+)
 DEBUG_IMAGE = Topic("pedestrians/debug_image", _IMAGE, "The frame with boxes, ids, trails and segmentations.")
 DETECTIONS_2D = Topic("pedestrians/detections_2d", _VISION, "The tracked people, where `vision_msgs` is installed.")
+
+FOLLOW = Topic(
+    "pedestrians/follow", "pedbayes_ros/Follow", "Makes that id the target; 0 picks the nearest person ahead."
+)
+UNFOLLOW = Topic("pedestrians/unfollow", "std_srvs/Trigger", "Lets the target go.")

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import area, feet, with_rows
+from pedbayes_ros.core.boxes import feet
 from pedbayes_ros.core.scene import Scene
 
 BODY_HEIGHT_M = 1.75  # a box around a typical adult, shoes and stride included
-BODY_SPREAD = 0.05  # between one adult and the next
-CROWD_SPREAD = 0.04  # between the mean box of one place or detector and the next
+BODY_SIGMA = 0.05  # between one adult and the next
+CROWD_SIGMA = 0.04  # between the mean box of one place or detector and the next
+BULK_SIGMA = 0.2  # between a height and what the width or the area suggests of it
+STANDING_ASPECT = 3.6  # a standing body's height over the width of its trunk or its legs
 BODY_SIDE_M = 0.85  # the root of the area of a box around somebody who sits, crouches or lies
 
 
@@ -34,9 +36,3 @@ class Bodies:
         down = scene.ground.down
         foreshortening = np.maximum(down[1] - head * down[2], 0.2)
         return cls(end_rays, np.maximum(end_rays[:, 1] - head, 1e-4) / foreshortening / BODY_HEIGHT_M, boxes[:, 3])
-
-
-def as_if_standing(boxes: Array) -> Array:
-    """The boxes that people who sit or lie would have if they stood up where they are."""
-    soles = feet(boxes)[:, 1]
-    return with_rows(boxes, np.column_stack([soles - np.sqrt(area(boxes)) * BODY_HEIGHT_M / BODY_SIDE_M, soles]))

@@ -1,47 +1,60 @@
-"""The background's motion between frames, which is the camera's own."""
+"""The camera's turn and travel, from the background's flow.
 
-import cv2
+Driving moves each point straight away from the heading, by an amount that depends on its unknown distance. So only the
+flow *around* the heading is evidence of a turn. Read as a plain shift, the floor's flow would be a pitch.
+"""
+
+from dataclasses import dataclass
+
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.pose import rotation_of
+from pedbayes_ros.core.scene import GroundSource, Scene
+from pedbayes_ros.scene.background_flow import Flow
 
-WORKING_PIXELS = 30_000
-CORNERS = 80
-MIN_INLIERS = 8
-
-
-class EgoMotion:
-    def __init__(self) -> None:
-        self.reset()
-
-    def reset(self) -> None:
-        self._previous: Array | None = None
-        self.total = np.zeros(4)  # the sum that `Scene.motion` holds
-
-    def update(self, grey: Array, people: Array) -> None:
-        """`people` are the previous frame's boxes, which are not background."""
-        shrink = 1
-        while grey.size > 2 * WORKING_PIXELS and min(grey.shape) >= 32:
-            grey, shrink = cv2.resize(grey, None, fx=0.5, fy=0.5), 2 * shrink
-        if self._previous is not None:
-            self.total = self.total + _step(self._previous, grey, people / shrink) * (shrink, shrink, 1, 1)
-        self._previous = grey
+ITERATIONS = 3
+NEARNESS_SPREAD = 3.0  # a point may expand this many times as fast as the picture as a whole
+LEAST_DIP_RAD, LEAST_FLOOR_POINTS = 0.12, 5  # below the horizon, for a point to tell the speed
 
 
-def _step(before: Array, after: Array, people: Array) -> Array:
-    background = np.ones_like(before)
-    for left, top, width, height in people.tolist():
-        cv2.rectangle(background, (int(left - 2), int(top - 2)), (int(left + width + 2), int(top + height)), (0,), -1)
-    corners = cv2.goodFeaturesToTrack(before, CORNERS, 0.01, 9, mask=background)
-    if corners is None or len(corners) < MIN_INLIERS:
-        return np.zeros(4)
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, corners, corners.copy(), winSize=(9, 9), maxLevel=2)
-    centre, found = np.array(before.shape[::-1], np.float32) / 2, found.ravel() == 1
-    if found.sum() < MIN_INLIERS:
-        return np.zeros(4)
-    fit, inliers = cv2.estimateAffinePartial2D(
-        corners[found] - centre, moved[found] - centre, ransacReprojThreshold=0.5, maxIters=100
-    )
-    if fit is None or inliers.sum() < MIN_INLIERS or not 0.5 < (zoom := np.hypot(fit[0, 0], fit[1, 0])) < 2:
-        return np.zeros(4)
-    return np.array([fit[0, 2], fit[1, 2], np.log(zoom), np.arctan2(fit[1, 0], fit[0, 0])])
+@dataclass(frozen=True, eq=False)
+class Step:
+    rotation: Array  # the camera's new axes in its earlier ones
+    travel: Array | None  # in its new axes; None if the floor does not show it
+
+
+def step_of(flow: Flow, scene: Scene) -> Step:
+    """Gauss-Newton on the rays' residuals, with Cauchy weights against whatever moves by itself."""
+    rays = scene.rays(np.vstack([flow.before, flow.after]))
+    before, after = np.split(rays / np.linalg.norm(rays, axis=1, keepdims=True), 2)
+    heading = scene.ground.level_axes[1]
+    around = np.cross(heading, after)
+    off_heading = np.maximum(np.linalg.norm(around, axis=1), 1e-6)  # the sine of that angle
+    around /= off_heading[:, None]
+    outwards = np.cross(around, after)
+
+    sigma, expansion = flow.sigma_px / scene.focal_px, flow.shift[2] * off_heading
+    sigmas = np.r_[np.full(len(after), sigma), np.hypot(sigma, NEARNESS_SPREAD * expansion)]
+    jacobian = np.vstack([-outwards, around]) / sigmas[:, None]
+    rotation = _best_rotation(before[flow.is_inlier], after[flow.is_inlier])
+    for _ in range(ITERATIONS):
+        moved = after - before @ rotation
+        residuals = np.r_[(moved * around).sum(axis=1), (moved * outwards).sum(axis=1) - expansion] / sigmas
+        weights = np.tile(1 / (1 + (residuals.reshape(2, -1) ** 2).sum(axis=0)), 2)
+        weighted = jacobian.T * weights
+        rotation = rotation @ rotation_of(-np.linalg.solve(weighted @ jacobian + np.eye(3), weighted @ residuals))
+
+    # A point of the ground at a distance d moves outwards by travel * sin(its angle off the heading) / d.
+    on_floor = after @ scene.ground.down > LEAST_DIP_RAD
+    if scene.ground.source == GroundSource.UNKNOWN or on_floor.sum() < LEAST_FLOOR_POINTS:
+        return Step(rotation, None)
+    spread = ((after - before @ rotation) * outwards).sum(axis=1)
+    inverse_distances = np.maximum(after @ scene.ground.plane, 1e-3)
+    return Step(rotation, heading * np.median((spread / off_heading / inverse_distances)[on_floor]))
+
+
+def _best_rotation(before: Array, after: Array) -> Array:
+    """Kabsch's: the R for which `before @ R` is nearest to `after`."""
+    u, _, vt = np.linalg.svd(before.T @ after)
+    return u @ np.diag([1, 1, np.linalg.det(u @ vt)]) @ vt

@@ -1,22 +1,23 @@
 """Learns the ground from the people on it, with no labels.
 
 A person's inverse depth follows from their box's height, and is linear in the ray through their feet. A Kalman filter
-fits that line. The camera's own quick tilts are measured and applied on top; people correct what remains.
+fits that line. The robot's own quick tilts are measured and applied on top; people correct what remains.
 """
 
-import dataclasses
+from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import area, intersection
+from pedbayes_ros.core.pose import Placement, rotation_of, vector_of
 from pedbayes_ros.core.scene import Ground, GroundSource, Scene
-from pedbayes_ros.scene.body import BODY_SPREAD, Bodies
-from pedbayes_ros.scene.mount import MountSettings, with_mount
+from pedbayes_ros.scene.body import BODY_HEIGHT_M, BODY_SIGMA, Bodies
+from pedbayes_ros.scene.mount import LEVEL, Mount, MountSettings
 
-FIRST_PLANE, FIRST_SPREAD = np.array([0, 0.6, 0.02]), np.array([0.02, 0.7, 0.15])
-BOX_SPREAD = 0.04  # a box's height against the body's
-FEET_SPREAD = 0.03  # its lower edge against the feet, as a share of its height
+FIRST_PLANE, FIRST_COVARIANCE = np.array([0, 0.6, 0.02]), np.diag([0.02, 0.7, 0.15]) ** 2
+BOX_SIGMA = 0.04  # a box's height against the body's
+FEET_SIGMA = 0.03  # its lower edge against the feet, as a share of its height
 PERSON_MEMORY_S = 2.0  # the same person is worth one new observation in this time
 TILT_MEMORY_S = 2.0  # measured tilt fades, since its sum drifts
 DRIFT_AT_REST, DRIFT_MOVING = 0.001, 0.008  # of the tilt, in radians in the square root of a second
@@ -24,83 +25,148 @@ HEIGHT_DRIFT = 0.002
 TALL_SIGMAS, SHORT_SIGMAS = 3.0, 2.0  # beyond which somebody hardly teaches: children are common, and giants are not
 # A second filter starts afresh after this much time with people. It takes over if they fitted it that much better.
 CHALLENGE_S, WINNING_LEAD, WORST_MISFIT = 3.0, 1.8, 6.0
+CHILD_HEIGHTS_M = (0.95, 1.45)
+MOST_OVERLAP = 0.2  # of a box with another. More may be a second box on one person, or hide their feet
+LEAST_ADULTS, LEAST_CHILDREN = 2, 3  # in one picture, to teach anything where the mount is known
+MOST_WITNESSES, WORST_CHI2 = 6, 9.0  # against a reading of the mount: the people who count, and what one can say
 
 
 class _Filter:
     def __init__(self) -> None:
-        self.ground = Ground(FIRST_PLANE, np.diag(FIRST_SPREAD**2), GroundSource.UNKNOWN)
+        self.ground = Ground(FIRST_PLANE, FIRST_COVARIANCE, GroundSource.UNKNOWN)
 
-    def wander(self, drift: float, elapsed_s: float) -> None:
-        plane, covariance, source = self.ground.plane, self.ground.covariance, self.ground.source
-        if source != GroundSource.UNKNOWN and covariance.trace() < (FIRST_SPREAD**2).sum():
-            wander = np.diag(np.array([drift / 2, HEIGHT_DRIFT, drift]) ** 2) * (plane @ plane)
-            self.ground = Ground(plane, covariance + wander * elapsed_s, source)
+    def predict(self, turn: Array, drift: float, elapsed_s: float) -> None:
+        if self.ground.source == GroundSource.UNKNOWN:
+            return
+        ground = self.ground = self.ground.turned(turn)
+        if ground.covariance.trace() < FIRST_COVARIANCE.trace():
+            process_noise = np.diag([drift / 2, HEIGHT_DRIFT, drift]) ** 2 * (ground.plane @ ground.plane) * elapsed_s
+            self.ground = replace(ground, covariance=ground.covariance + process_noise)
 
     def update(self, rays: Array, inverse_depths: Array, noise: Array, elapsed_s: float) -> float:
         """Gives the people's mean misfit, from before it learnt of them."""
-        expected, doubt = self.ground.inverse_depths(rays)
-        excess = inverse_depths - expected
-        oddness = excess**2 / (doubt + noise) / np.where(excess > 0, TALL_SIGMAS, SHORT_SIGMAS) ** 2
+        expected, variance = self.ground.inverse_depths(rays)
+        innovation = inverse_depths - expected
+        oddness = innovation**2 / (variance + noise) / np.where(innovation > 0, TALL_SIGMAS, SHORT_SIGMAS) ** 2
         share = 0.5 if self.ground.source == GroundSource.UNKNOWN else min(elapsed_s / PERSON_MEMORY_S, 1)
         information = share / (1 + oddness) ** 2 / noise
         covariance = np.linalg.inv(np.linalg.inv(self.ground.covariance) + (rays.T * information) @ rays)
-        plane = self.ground.plane + covariance @ rays.T @ (information * excess)
+        plane = self.ground.plane + covariance @ rays.T @ (information * innovation)
         self.ground = Ground(plane, covariance, GroundSource.PEOPLE)
-        return float(np.minimum(excess**2 / noise, WORST_MISFIT).mean())
+        return float(np.minimum(innovation**2 / noise, WORST_MISFIT).mean())
+
+
+class _Census:
+    """How many different people have taught. Seeing one again does not average away their height."""
+
+    def __init__(self) -> None:
+        self.people = self._present = 0.0
+
+    def update(self, count: int, elapsed_s: float) -> None:
+        """Somebody has come if there are more than there were of late."""
+        self.people += max(count - round(self._present), 0)
+        self._present = max(self._present + min(elapsed_s / PERSON_MEMORY_S, 1) * (count - self._present), count)
+
+    def without_one(self, ground: Ground) -> Ground:
+        """Whoever is placed on this ground may have taught it. Its scale is only as sure as the others make it."""
+        scale_variance = BODY_SIGMA**2 / max(self.people - 1, 0.1)
+        return replace(ground, covariance=ground.covariance + scale_variance * np.outer(ground.plane, ground.plane))
 
 
 class GroundLearner:
-    def __init__(self, mount: MountSettings) -> None:
-        self._mount = mount
+    def __init__(self, typed: MountSettings) -> None:
+        self._typed = typed
         self.reset()
 
     def reset(self) -> None:
-        self._filter, self._challenger = _Filter(), _Filter()
-        self._tilt = np.zeros(3)
+        self._filter, self._challenger, self._census = _Filter(), _Filter(), _Census()
+        self._tilt, self._tilt_variance = np.zeros(3), 0.0
+        self._chi2: Array | float = 0.0  # a fading mean over the people, for each account of the mount
         self._last: Scene | None = None
+        self._placement, self._mount = Placement(), Mount()
         self._elapsed_s = self._challenged_s = self._lead = 0.0
 
-    def predict(self, scene: Scene) -> Scene:
-        """The scene with the ground as it should be now, given the camera's motion."""
-        last, self._last = self._last or scene, scene
+    def predict(self, scene: Scene, placement: Placement) -> Scene:
+        """The scene with the ground as it should be now. A turn of the head lasts, and a tilt of the robot passes."""
+        last = self._last or scene
         self._elapsed_s = scene.time_s - last.time_s
-        _, dy, zoom, roll = step = scene.motion - last.motion
-        self._tilt = self._tilt * np.exp(-self._elapsed_s / TILT_MEMORY_S) + (-dy / scene.focal_px, 0, roll)
-        moving = np.hypot(*step[:2]) / scene.focal_px + abs(zoom) > 0.01 * self._elapsed_s + 3e-4
+        before, now = self._placement.on_base, placement.on_base
+        head_turn = now.rotation.T @ before.rotation if before and now else np.eye(3)
+        robot_turn = vector_of(scene.pose.own.rotation.T @ last.pose.own.rotation @ head_turn.T)
+        tilt: Array = robot_turn - (robot_turn @ last.ground.down) * last.ground.down
+
+        kept = np.exp(-self._elapsed_s / TILT_MEMORY_S)
+        self._tilt = kept * head_turn @ self._tilt + tilt
+        self._tilt_variance = kept**2 * self._tilt_variance + scene.pose.turn_variance - last.pose.turn_variance
+        _, _, zoom, _ = shift = scene.motion - last.motion
+        is_moving = np.hypot(*shift[:2]) / scene.focal_px + abs(zoom) > 0.01 * self._elapsed_s + 3e-4
         for one in (self._filter, self._challenger):
-            one.wander(DRIFT_MOVING if moving else DRIFT_AT_REST, self._elapsed_s)
+            one.predict(head_turn, DRIFT_MOVING if is_moving else DRIFT_AT_REST, self._elapsed_s)
+
+        # The mount's angles mean nothing in pixels until the focal length is known.
+        self._placement, self._mount = placement, Mount.of(self._typed, placement) if scene.camera else Mount()
         return self._placed(scene)
 
     def update(self, scene: Scene, boxes: Array) -> Scene:
         """Learns from the boxes of people who are certain and in full view."""
+        if self._mount.is_known and len(boxes):
+            boxes = self._several_adults(scene, boxes)
         if not len(boxes):
             return scene
-        bodies = Bodies.of(boxes, dataclasses.replace(scene, ground=self._tilted(self._filter.ground)))
-        rays = bodies.foot_rays @ cv2.Rodrigues(self._tilt)[0]
-        feet_noise = FEET_SPREAD * bodies.heights_px / scene.focal_px * self._filter.ground.plane[1]
-        noise = (BODY_SPREAD**2 + BOX_SPREAD**2) * bodies.inverse_depths**2 + feet_noise**2
+        tilt = rotation_of(self._tilt)
+        bodies = Bodies.of(boxes, replace(scene, ground=self._filter.ground.turned(tilt)))
+        rays = bodies.foot_rays @ tilt
+        feet_noise = FEET_SIGMA * bodies.heights_px / scene.focal_px * self._filter.ground.plane[1]
+        noise = (BODY_SIGMA**2 + BOX_SIGMA**2) * bodies.inverse_depths**2 + feet_noise**2
+        self._census.update(len(rays), self._elapsed_s)
         seen = rays, bodies.inverse_depths, noise, self._elapsed_s
         self._lead += (self._filter.update(*seen) - self._challenger.update(*seen)) * self._elapsed_s
         self._challenged_s += self._elapsed_s
+        if self._mount != Mount():
+            planes = np.array([ground.plane for ground, _ in self._mount.accounts(self._filter.ground)])
+            chi2 = np.minimum((bodies.inverse_depths - planes @ rays.T) ** 2 / noise, WORST_CHI2).mean(axis=1)
+            self._chi2 = self._chi2 + min(self._elapsed_s / PERSON_MEMORY_S, 1) * (chi2 - self._chi2)
         if self._challenged_s >= CHALLENGE_S:
             if self._lead > WINNING_LEAD * self._challenged_s:
                 self._filter = self._challenger
             self._challenger, self._challenged_s, self._lead = _Filter(), 0.0, 0.0
         return self._placed(scene)
 
-    def _tilted(self, ground: Ground) -> Ground:
-        turn = cv2.Rodrigues(self._tilt)[0]
-        return Ground(turn @ ground.plane, turn @ ground.covariance @ turn.T, ground.source)
+    def _several_adults(self, scene: Scene, boxes: Array) -> Array:
+        """One person cannot tell a wrong mount from their own height. Nor can two whom the mount makes children."""
+        boxes = boxes[(intersection(boxes, boxes) > MOST_OVERLAP * area(boxes)[:, None]).sum(axis=1) == 1]
+        level = self._mount.ground(LEVEL, self._filter.ground).turned(rotation_of(self._tilt))
+        bodies = Bodies.of(boxes, replace(scene, ground=level))
+        heights_m = BODY_HEIGHT_M * bodies.inverse_depths / np.maximum(level.inverse_depths(bodies.foot_rays)[0], 1e-6)
+        is_short, is_tiny = heights_m < CHILD_HEIGHTS_M[1], heights_m < CHILD_HEIGHTS_M[0]
+        if is_short.sum() < LEAST_CHILDREN and is_tiny.sum() < LEAST_ADULTS:
+            boxes = boxes[~is_short]
+        return boxes if len(boxes) >= LEAST_ADULTS else boxes[:0]
+
+    def _likeliest(self) -> Ground:
+        """The account of the mount that costs least, once the people have had their say."""
+        learnt = self._filter.ground
+        if self._mount == Mount():
+            return learnt
+        if learnt.source == GroundSource.UNKNOWN:
+            return self._mount.ground(LEVEL, learnt)
+        grounds, costs = zip(*self._mount.accounts(learnt), strict=True)
+        return grounds[np.argmin(np.array(costs) + min(self._census.people, MOST_WITNESSES) * self._chi2)]
 
     def _placed(self, scene: Scene) -> Scene:
-        """The mount's angles mean nothing in pixels until the focal length is known."""
-        ground = with_mount(self._filter.ground, self._mount) if scene.camera else self._filter.ground
-        return dataclasses.replace(scene, ground=self._tilted(ground))
+        ground = self._likeliest()
+        if ground.source in (GroundSource.PEOPLE, GroundSource.PEOPLE_AGAINST_MOUNT):
+            ground = self._census.without_one(ground)
+        elif ground.source == GroundSource.MOUNT:
+            across = (ground.plane @ ground.plane) * np.eye(3) - np.outer(ground.plane, ground.plane)
+            ground = replace(ground, covariance=ground.covariance + self._tilt_variance * across)
+        self._last = replace(scene, ground=ground.turned(rotation_of(self._tilt)))
+        return self._last
 
 
 def height_misfit(boxes: Array, scene: Scene) -> Array:
     """By how many standard deviations each box is too tall for where it stands."""
     bodies = Bodies.of(boxes, scene)
-    expected, doubt = scene.ground.inverse_depths(bodies.foot_rays)
+    expected, variance = scene.ground.inverse_depths(bodies.foot_rays)
     typical = np.maximum(bodies.inverse_depths, expected)
-    return (bodies.inverse_depths - expected) / np.sqrt(doubt + (BODY_SPREAD**2 + 2 * BOX_SPREAD**2) * typical**2)
+    return (bodies.inverse_depths - expected) / np.sqrt(variance + (BODY_SIGMA**2 + 2 * BOX_SIGMA**2) * typical**2)

@@ -1,56 +1,111 @@
-"""What the user says of the camera's mount, weighed against the ground that people show."""
+"""The camera's mount, as typed or from tf, weighed against the ground that people show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.pose import Placement
 from pedbayes_ros.core.scene import Ground, GroundSource
 from pedbayes_ros.core.settings import Settings, setting
-from pedbayes_ros.scene.body import BODY_SPREAD
+from pedbayes_ros.scene.body import CROWD_SIGMA
 
-# The ground against the given mount, in radians of tilt and as a share of the height. First a level floor is tried,
-# and then a slope, which need not pass under the robot.
-READINGS = ((0.002, 0.01), (0.035, 0.08))
+LEAST_HEIGHT_M = 0.05  # a description with less holds a placeholder
 UNKNOWN_PITCH_RAD, UNKNOWN_ROLL_RAD = 0.35, 0.08
-AGREEMENT_CHI2 = 11.3  # 99%, with three degrees of freedom
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the ground may lie to the mount."""
+
+    cost: float  # before anybody is seen. Like a chi-square, it is -2 log of a probability
+    tilt_sigma_rad: float
+    height_sigma: float  # as a share of the height
+    lift_m: float = 0.0  # of the base frame above the floor, give or take half
+
+
+LEVEL = Reading(0.0, 0.003, 0.01)
+LIFTED = Reading(2.5, 0.003, 0.01, lift_m=0.1)
+SLOPE = Reading(4.0, 0.035, 0.08)  # which need not pass under the robot
+WRONG_MOUNT_COST = 10.0
 
 
 @dataclass(frozen=True)
 class MountSettings(Settings):
-    camera_height_m: float | None = setting(None, "The camera's height above the ground, if known.", (0.05, 50))
-    camera_pitch_rad: float | None = setting(None, "Its pitch, positive down, if known.", (-1.2, 1.2))
-    camera_roll_rad: float | None = setting(None, "Its roll, positive when its right side dips, if known.", (-0.8, 0.8))
+    camera_height_m: float | None = setting(None, "The camera's height above the ground. If unset, tf's.", (0.05, 50))
+    camera_pitch_rad: float | None = setting(None, "Its pitch, positive down. If unset, tf's.", (-1.2, 1.2))
+    camera_roll_rad: float | None = setting(
+        None, "Its roll, positive when its right side dips. If unset, tf's.", (-0.8, 0.8)
+    )
 
 
-def with_mount(learnt: Ground, mount: MountSettings) -> Ground:
-    """The tightest reading of the mount that the learnt ground does not contradict."""
-    if (mount.camera_height_m, mount.camera_pitch_rad, mount.camera_roll_rad) == (None, None, None):
-        return learnt
-    for spreads in READINGS:
-        plane, covariance = _prior(learnt, mount, *spreads)
-        source = GroundSource.MOUNT if mount.camera_height_m else learnt.source
-        if learnt.source == GroundSource.UNKNOWN:
-            return Ground(plane, covariance, source)
-        surprise = learnt.plane - plane
-        spread = covariance + learnt.covariance + BODY_SPREAD**2 * np.outer(plane, plane)
-        if surprise @ np.linalg.solve(spread, surprise) < AGREEMENT_CHI2:
-            gain = np.linalg.solve(spread, covariance).T
-            return Ground(plane + gain @ surprise, covariance - gain @ covariance, source)
-    return Ground(learnt.plane, learnt.covariance, GroundSource.PEOPLE_AGAINST_MOUNT)
+@dataclass(frozen=True)
+class Mount:
+    height_m: float | None = None
+    pitch_rad: float | None = None
+    roll_rad: float | None = None
+    may_be_lifted: bool = False
+
+    @classmethod
+    def of(cls, typed: MountSettings, placement: Placement) -> "Mount":
+        """Each value that is typed wins over tf's."""
+        mount = cls()
+        if placement.on_base and placement.on_base.position[2] >= LEAST_HEIGHT_M:
+            may_be_lifted = not placement.base_is_on_floor and typed.camera_height_m is None
+            mount = cls(placement.on_base.position[2], *_angles(-placement.on_base.rotation[2]), may_be_lifted)
+        return replace(
+            mount,
+            height_m=_given(typed.camera_height_m, mount.height_m),
+            pitch_rad=_given(typed.camera_pitch_rad, mount.pitch_rad),
+            roll_rad=_given(typed.camera_roll_rad, mount.roll_rad),
+        )
+
+    @property
+    def is_known(self) -> bool:
+        """Enough of it to place somebody by their feet."""
+        return self.height_m is not None and self.pitch_rad is not None
+
+    def ground(self, reading: Reading, learnt: Ground) -> Ground:
+        """The ground that this reading implies. What is not given is left wide, around what was learnt."""
+        pitch, roll = _angles(learnt.down)
+        pitch_sigma, roll_sigma = UNKNOWN_PITCH_RAD, UNKNOWN_ROLL_RAD
+        height_m, height_sigma, source = learnt.camera_height_m, 1.0, learnt.source
+        if self.height_m is not None:
+            height_m, source = self.height_m + reading.lift_m, GroundSource.MOUNT
+            height_sigma = np.hypot(reading.height_sigma, reading.lift_m / 2 / height_m)
+        if self.pitch_rad is not None:
+            pitch, pitch_sigma = self.pitch_rad, reading.tilt_sigma_rad
+        if self.roll_rad is not None:
+            roll, roll_sigma = self.roll_rad, reading.tilt_sigma_rad
+
+        down = np.array([np.sin(roll) * np.cos(pitch), np.cos(roll) * np.cos(pitch), np.sin(pitch)])
+        sideways = np.array([np.cos(roll), -np.sin(roll), 0])
+        errors = np.array([down * height_sigma, np.cross(sideways, down) * pitch_sigma, sideways * roll_sigma])
+        return Ground(down / height_m, errors.T @ errors / height_m**2, source)
+
+    def accounts(self, learnt: Ground) -> list[tuple[Ground, float]]:
+        """Each reading's ground, fused with what was learnt, and then that alone; each with what it costs to believe."""
+        crowd_covariance = learnt.covariance + CROWD_SIGMA**2 * np.outer(learnt.plane, learnt.plane)
+        found = []
+        for reading in (LEVEL, LIFTED, SLOPE):
+            prior = self.ground(reading, learnt)
+            information = np.linalg.inv(prior.covariance + crowd_covariance)
+            pull = information @ (learnt.plane - prior.plane)
+            change = prior.covariance @ pull
+            fused = Ground(prior.plane + change, crowd_covariance @ information @ prior.covariance, prior.source)
+            if reading == LEVEL and self.is_known:
+                found.append((prior, reading.cost))
+            elif reading == LIFTED and not self.may_be_lifted:
+                found.append((prior, np.inf))
+            else:
+                found.append((fused, reading.cost + float(change @ pull)))
+        return [*found, (replace(learnt, source=GroundSource.PEOPLE_AGAINST_MOUNT), WRONG_MOUNT_COST)]
 
 
-def _prior(learnt: Ground, mount: MountSettings, tilt_spread: float, height_spread: float) -> tuple[Array, Array]:
-    """The plane and covariance that the mount implies. What is not given is left wide, around what was learnt."""
-    x, y, z = learnt.down
-    height, height_spread = _given(mount.camera_height_m, height_spread, learnt.camera_height_m, 1.0)
-    pitch, pitch_spread = _given(mount.camera_pitch_rad, tilt_spread, np.arcsin(z), UNKNOWN_PITCH_RAD)
-    roll, roll_spread = _given(mount.camera_roll_rad, tilt_spread, np.arctan2(x, y), UNKNOWN_ROLL_RAD)
-    down = np.array([np.sin(roll) * np.cos(pitch), np.cos(roll) * np.cos(pitch), np.sin(pitch)])
-    sideways = np.array([np.cos(roll), -np.sin(roll), 0])
-    errors = np.array([down * height_spread, np.cross(sideways, down) * pitch_spread, sideways * roll_spread]) / height
-    return down / height, errors.T @ errors
+def _given(typed: float | None, otherwise: float | None) -> float | None:
+    return otherwise if typed is None else typed
 
 
-def _given(value: float | None, spread: float, otherwise: float, wide: float) -> tuple[float, float]:
-    return (otherwise, wide) if value is None else (value, spread)
+def _angles(down: Array) -> tuple[float, float]:
+    """Pitch and roll."""
+    return float(np.arcsin(np.clip(down[2], -1, 1))), float(np.arctan2(down[0], down[1]))

@@ -3,80 +3,72 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pedbayes_ros.appearance import colour
-from pedbayes_ros.appearance.shapes import Shapes
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.tracking import motion
+from pedbayes_ros.scene.outline import UNMEASURED
+from pedbayes_ros.scene.state import expected
+from pedbayes_ros.tracking import filter as kalman
 from pedbayes_ros.tracking.sightings import Sightings
-from pedbayes_ros.tracking.track import Track
+from pedbayes_ros.tracking.track import Track, beliefs_of
 
-# Prior log odds, against a person who was in the last frame: of one who was not, and of one who is no longer followed.
-ABSENT, RETURNING = -3.0, -4.0
-# Log odds that somebody seen a moment ago looks quite different now, in a shadow or behind a post.
-CHANGED_LOOKS, BRIEF_S = -2.5, 0.45
+# Prior log odds, against a person who was in the last frame: of one who was not, and of one who has no id yet.
+ABSENT, UNCONFIRMED = -3.0, -2.0
 CLUTTER_ODDS = 4.0  # false candidates against new people
-UNPUBLISHED = -2.0  # so that a duplicate does not take a known person's place
-OTHER_CLOTHES, NEVER = -4.0, -50.0  # after more than a moment, a colour ratio below the first vetoes
-DUPLICATE_S = 0.35  # how long one person may have had two boxes
-DOUBT = 4.0  # the ISM is asked when two readings are closer than this
-SURE = 1.0  # the log odds at which an id is given back
+# How far a stranger's measurements are from anybody's: the three angles in body heights, then the logs of size and range.
+STRANGER_SIGMAS = np.array([4.0, 1.0, 1.0, 1.0, 1.0])
+WIDEST_STATURE = 0.5  # beyond this, the picture itself bounds where a stranger can be
+CHANGED_LOOKS = -2.5  # log odds that somebody looks quite different for a moment, in a shadow or behind a post
+OTHER_CLOTHES, NEVER = -3.0, -50.0
+TAIL_DEGREES = 6.0  # of the Student distribution that judges an innovation
 
 
-def follow(
-    tracks: list[Track], seen: Sightings, last_s: float, shapes: Shapes, use_colour: bool
-) -> tuple[Array, Array]:
-    """Pairs of a track and a sighting, as two arrays of indices."""
-    people, now_s = seen.people, seen.people.scene.time_s
-    if not tracks or not len(people):
-        return np.zeros(0, int), np.zeros(0, int)
-    present = np.array([[track.seen_s >= last_s] for track in tracks])
-    gains = motion.log_ratios(np.array([track.state for track in tracks]), seen.values, seen.variances)
-    gains += ABSENT * ~present + np.array([[UNPUBLISHED * (not track.id)] for track in tracks])
-    gains -= np.log1p(CLUTTER_ODDS * (1 / people.probability - 1))
-    brief = np.array([[now_s - track.seen_s < BRIEF_S] for track in tracks])
-    looks = np.zeros(gains.shape)
-    if use_colour:
-        looks += colour.log_ratios(np.array([track.clothes.mean for track in tracks]), seen.histograms)
-    gains[(looks < OTHER_CLOTHES) & ~brief] = NEVER
-    changed = np.where(brief, CHANGED_LOOKS, -np.inf)
-    before = gains + np.logaddexp(looks, changed)
-    for j in _in_doubt(before):
-        asked = [i for i in np.flatnonzero(before[:, j] > -DOUBT) if tracks[i].shape.is_ready]
-        if asked and people.is_accepted[j] and shapes.affords(people.boxes[j]):
-            looks[asked, j] += [seen.uncovered[j] * shapes.log_ratio(tracks[i].shape, people.boxes[j]) for i in asked]
-    return _best_pairs(gains + np.logaddexp(looks, changed))
+def by_motion(tracks: list[Track], seen: Sightings, last_s: float) -> Array:
+    """The gains (tracks, sightings) from the filter's innovations, and the priors."""
+    states, outlines = beliefs_of(tracks).merged(), seen.outlines
+    values, jacobian = expected(states.mean, seen.people.scene)
+    innovation, variances = kalman.innovations(states.mean[:, None], values[:, None], outlines)
+    projected = jacobian @ states.covariance @ jacobian.transpose(0, 2, 1)
+    units = np.ones(outlines.values.shape)
+    units[:, :3] = np.minimum(outlines.stature, WIDEST_STATURE)[:, None]
+    covariance = projected[:, None] + variances[..., None] * np.eye(5)
+    stranger_variances = (STRANGER_SIGMAS * units) ** 2 + variances
+    gains = log_ratios(innovation, covariance, stranger_variances, (variances < UNMEASURED).sum(axis=-1))
+
+    priors = np.array([ABSENT * (track.seen_s < last_s) + UNCONFIRMED * (not track.id) for track in tracks])
+    margins = seen.people.threshold / (1 - seen.people.threshold) * (1 / seen.people.probability - 1)
+    return gains + priors[:, None] - np.log1p(CLUTTER_ODDS * margins)
 
 
-def _best_pairs(gains: Array) -> tuple[Array, Array]:
+def by_looks(log_ratios: Array, is_fresh: Array) -> Array:
+    """Only somebody who was there a moment ago may look different. For anybody else, other clothes are a veto."""
+    vetoed = np.where(log_ratios < OTHER_CLOTHES, NEVER, log_ratios)
+    return np.where(is_fresh, np.logaddexp(log_ratios, CHANGED_LOOKS), vetoed)
+
+
+def best_pairs(gains: Array) -> tuple[Array, Array]:
+    """The assignment that gains most, as rows and columns."""
     rows, columns = linear_sum_assignment(np.maximum(gains, 0), maximize=True)
     return rows[gains[rows, columns] > 0], columns[gains[rows, columns] > 0]
 
 
-def _in_doubt(gains: Array) -> Array:
-    """The sightings that another track, or nobody, would explain nearly as well; the closest call first."""
-    rows, columns = _best_pairs(gains)
-    of_track, of_sighting = np.zeros(len(gains)), np.zeros(gains.shape[1])
-    of_track[rows] = of_sighting[columns] = gains[rows, columns]
-    regret = of_track[:, None] + of_sighting - gains
-    partner = np.zeros(gains.shape)  # what the two left over by a swap would gain together
-    partner[np.ix_(rows, columns)] = np.maximum(gains[np.ix_(rows, columns)].T, 0)
-    regret -= partner
+def regrets(gains: Array) -> Array:
+    """For each column, how much is lost by the next best account of it: another row, or none."""
+    rows, columns = best_pairs(gains)
+    of_row, of_column = np.zeros(len(gains)), np.zeros(gains.shape[1])
+    of_row[rows] = of_column[columns] = gains[rows, columns]
+    regret = of_row[:, None] + of_column - gains
+    regret[np.ix_(rows, columns)] -= np.maximum(gains[np.ix_(rows, columns)].T, 0)  # the two whom a swap leaves over
     regret[rows, columns] = gains[rows, columns]
-    closest = regret.min(axis=0)
-    return np.argsort(closest, kind="stable")[: (closest < DOUBT).sum()]
+    return regret.min(axis=0, initial=np.inf)
 
 
-def returning(lost: list[Track], young: list[Track], use_colour: bool) -> Array:
-    """For each lost person and each young track, the log odds that it is they, with all rivals taken into account."""
-    gains = RETURNING + motion.continuation_log_ratios(*(np.array([t.state for t in ts]) for ts in (lost, young)))
-    if use_colour:
-        looks = colour.log_ratios(*(np.array([t.clothes.mean for t in ts]) for ts in (lost, young)))
-        gains += np.where(looks < OTHER_CLOTHES, NEVER, looks)
-    for i, old in enumerate(lost):
-        for j, new in enumerate(young):
-            if old.detected_s >= new.born_s + DUPLICATE_S:
-                gains[i, j] = NEVER  # they were seen side by side
-            elif ratios := new.resemblance.get(old.id):
-                gains[i, j] += sum(ratios) / len(ratios) ** 0.5  # sightings of one person are far from independent
+def against_rivals(gains: Array) -> Array:
+    """Each pair's log odds against "somebody new" and against every other pair in its row and column."""
     odds = np.exp(gains)
     return gains - np.log1p(np.maximum(odds.sum(axis=0) + odds.sum(axis=1, keepdims=True) - 2 * odds, 0))
+
+
+def log_ratios(innovation: Array, covariance: Array, stranger_variances: Array, count: Array | int) -> Array:
+    """A Student distribution of that covariance, against a stranger's flat one. `count` axes were measured."""
+    chi2 = (innovation * np.linalg.solve(covariance, innovation[..., None])[..., 0]).sum(axis=-1)
+    log_volumes = np.log(stranger_variances).sum(axis=-1) - np.linalg.slogdet(covariance)[1]
+    return (log_volumes - (TAIL_DEGREES + count) * np.log1p(chi2 / TAIL_DEGREES)) / 2

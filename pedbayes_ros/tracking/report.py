@@ -1,66 +1,96 @@
 """Which tracks are published, and as what."""
 
 import numpy as np
+from scipy.special import expit
 
-from pedbayes_ros.appearance.visibility import in_view
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import cut_by_border, share_in_picture
 from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.people import People
 from pedbayes_ros.core.scene import Scene
-from pedbayes_ros.scene.position import locate
-from pedbayes_ros.tracking import motion
-from pedbayes_ros.tracking.kalman import VARIANCE
-from pedbayes_ros.tracking.track import Track
-from pedbayes_ros.tracking.velocity import with_velocities
+from pedbayes_ros.scene.scale import in_camera
+from pedbayes_ros.scene.state import HEIGHT, POSITION, VELOCITY, LinesOfSight
+from pedbayes_ros.tracking.existence import NEAR_M
+from pedbayes_ros.tracking.filter import WALKING
+from pedbayes_ros.tracking.track import Track, beliefs_of
 
-# How long a missed person is predicted: in the open, and behind somebody, where the miss is explained.
-PREDICT_S, PREDICT_HIDDEN_S = 0.4, 1.0
-HIDDEN_SHARE = 0.3
-LEAST_BELIEF = 0.35
 LEAST_IN_PICTURE = 0.5  # of a predicted box
+MOST_SIDEWAYS_SIGMA_M = 0.4  # a box that is predicted more vaguely would miss its person
+RADIUS_M, MOST_RADIUS_M = 0.3, 1.1  # of somebody who stands, and who lies
+MOST_HEIGHT_SIGMA_M = 0.15
+LEAST_SPEED_M_S = 0.25  # of somebody who moves
 
 
-def report(tracks: list[Track], scene: Scene, elapsed_s: float, silhouette: Array) -> Detections:
-    shown = _shown(tracks, scene, silhouette)
-    for track in set(tracks) - set(shown):
-        track.place = None
-    if not shown:
-        return Detections.of(scene)
-    boxes, unseen_s = _boxes(shown), np.array([scene.time_s - track.seen_s for track in shown])
-    doubt_px = np.array([track.state[:2, VARIANCE] for track in shown]) * (unseen_s > 0)[:, None]
-    people = Detections.of(scene, boxes, [track.score for track in shown]).replace(
-        row_sigma_px=np.sqrt(np.array([track.row_sigma_px for track in shown]) ** 2 + doubt_px[:, 1:]),
+def report(tracks: list[Track], scene: Scene, hold_s: float) -> tuple[Detections, People]:
+    """Those with an id who are in the picture; and in metres also the validated without one, and those who are held."""
+    tracks = [track for track in tracks if track.existence > 0]
+    if not tracks:
+        return Detections.of(scene), People.nobody(scene)
+    everybody, boxes = _as_people(tracks, scene), np.array([track.box for track in tracks])
+    states = beliefs_of(tracks).merged()
+    line = LinesOfSight.to(states.mean[:, POSITION], scene)
+
+    has_id, is_seen = everybody.id > 0, everybody.seconds_since_seen == 0
+    is_predictable = np.array([track.sideways_sigma_m < MOST_SIDEWAYS_SIGMA_M for track in tracks])
+    is_in_picture = share_in_picture(boxes, scene.view.size) > LEAST_IN_PICTURE
+    is_tracked = has_id & (is_seen | (is_predictable & is_in_picture))
+    is_validated = is_seen & np.array([track.is_validated for track in tracks])
+    is_staying = ~np.array([track.is_leaving for track in tracks])
+    is_held = has_id & is_staying & (line.range_m < NEAR_M) & (everybody.seconds_since_seen <= hold_s)
+
+    row_variance = np.array([track.row_sigma_px for track in tracks]) ** 2
+    row_variance += (~is_seen * states.covariance[:, HEIGHT, HEIGHT] * (scene.focal_px / line.range_m) ** 2)[:, None]
+    tracked = Detections.of(scene, boxes, [track.score for track in tracks]).replace(
+        row_sigma_px=np.sqrt(row_variance),
         truncated=cut_by_border(boxes, scene.view.size).any(axis=1),
-        probability=np.array([max(track.probability, track.belief) for track in shown]) * np.exp(-unseen_s / 2),
-        id=np.array([track.id for track in shown], np.uint64),
-        seconds_since_seen=unseen_s,
+        probability=everybody.probability,
+        id=everybody.id,
+        seconds_since_seen=everybody.seconds_since_seen,
     )
-    people = locate(people.with_cues(stands=np.array([track.stands for track in shown])))
-    if scene.camera:
-        people.position_covariance[:, 0, 0] += doubt_px[:, 0] * (people.position[:, 2] / scene.focal_px) ** 2
-    return with_velocities(people, shown, elapsed_s)
-
-
-def _shown(tracks: list[Track], scene: Scene, silhouette: Array) -> list[Track]:
-    recent = [
-        track
-        for track in tracks
-        if track.id
-        and scene.time_s - track.seen_s <= PREDICT_HIDDEN_S
-        and max(track.belief, track.probability) > LEAST_BELIEF
-    ]
-    unseen_s = np.array([scene.time_s - track.seen_s for track in recent])
-    if not unseen_s.any():
-        return recent
-    boxes = _boxes(recent)
-    free, _ = in_view(boxes, boxes[unseen_s == 0], silhouette.shape, scene.view.size)
-    hidden = (silhouette * ~free).sum(axis=(1, 2)) > HIDDEN_SHARE
-    known_s = np.array([track.seen_s - track.born_s for track in recent])  # a brief sighting tells no speed
-    predictable = (unseen_s <= np.minimum(np.where(hidden, PREDICT_HIDDEN_S, PREDICT_S), known_s)) & (
-        share_in_picture(boxes, scene.view.size) > LEAST_IN_PICTURE
+    if scene.camera is None:  # the camera is a guess, so there are no metres
+        return tracked[is_tracked], People.nobody(scene)
+    tracked = tracked.replace(
+        position=everybody.position,
+        position_covariance=everybody.position_covariance,
+        velocity=_against_the_camera(everybody, np.array([track.born_s for track in tracks])),
+        velocity_covariance=everybody.velocity_covariance,
     )
-    return [track for track, shown in zip(recent, (unseen_s == 0) | predictable, strict=True) if shown]
+    return tracked[is_tracked], everybody[is_tracked | is_validated | is_held]
 
 
-def _boxes(tracks: list[Track]) -> Array:
-    return motion.boxes_of(np.array([track.state for track in tracks]), np.array([track.aspect for track in tracks]))
+def _as_people(tracks: list[Track], scene: Scene) -> People:
+    beliefs, pose = beliefs_of(tracks), scene.pose
+    states, scale_variance = beliefs.merged(), np.array([track.scale_variance for track in tracks])
+    position, position_covariance = in_camera(states, scale_variance, scene)
+
+    rotation, level = pose.own.rotation, scene.ground.level_axes[:2]
+    velocity, relative = states.mean[:, VELOCITY] @ rotation, (states.mean[:, VELOCITY] - pose.velocity) @ rotation
+    velocity_covariance = rotation.T @ states.covariance[:, VELOCITY, VELOCITY] @ rotation
+    velocity_covariance += scale_variance[:, None, None] * relative[:, :, None] * relative[:, None, :]
+    velocity_covariance += pose.speed_sigma**2 * level.T @ level
+    least_speed = np.hypot(LEAST_SPEED_M_S, 2 * pose.speed_sigma)
+
+    is_sprawled = np.array([track.is_sprawled for track in tracks])
+    knows_height = states.covariance[:, HEIGHT, HEIGHT] < MOST_HEIGHT_SIGMA_M**2
+    half_width_m = np.array([track.half_width_m for track in tracks])
+    return People(
+        scene=scene,
+        id=np.array([track.id for track in tracks], np.uint64),
+        probability=expit([track.existence for track in tracks]),
+        position=position,
+        position_covariance=position_covariance,
+        velocity=velocity,
+        velocity_covariance=velocity_covariance,
+        height_m=np.where(knows_height, states.mean[:, HEIGHT], 0),
+        radius_m=np.minimum(np.hypot(RADIUS_M, is_sprawled * half_width_m), MOST_RADIUS_M),
+        is_moving=(beliefs.weights[:, WALKING] > 0.5) & (np.linalg.norm(velocity, axis=1) > least_speed),
+        seconds_since_seen=scene.time_s - np.array([track.seen_s for track in tracks]),
+    )
+
+
+def _against_the_camera(people: People, born_s: Array) -> Array:
+    """The rate of change of each position in the camera's axes. Somebody who has only just appeared has none."""
+    pose = people.scene.pose
+    velocity, angular_velocity = np.array([pose.velocity, pose.angular_velocity]) @ pose.own.rotation
+    rates = people.velocity - velocity - np.cross(angular_velocity, people.position)
+    return np.where((born_s < people.scene.time_s)[:, None], rates, np.nan)

@@ -4,33 +4,55 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pedbayes_ros.appearance.colour import Clothes
+from pedbayes_ros.appearance.appearance import Likeness, View
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.ism.instance import InstanceModel
+from pedbayes_ros.tracking.filter import Beliefs
 
-ASPECT_MEMORY_S = 0.15
+INDEPENDENT_S, MOST_INDEPENDENT = 0.5, 2.0  # views of one person that are closer in time say the same
+
+
+@dataclass(eq=False)
+class Resemblance:
+    """How like somebody known a track has looked so far."""
+
+    total: float = 0.0
+    weight: float = 0.0
+    first_s: float | None = None
+
+    def add(self, log_ratio: float, view: View, time_s: float) -> float:
+        """Gives the log ratio of all the views together. Those that show more, and to the ISM too, count for more."""
+        weight = float(view.histogram.sum()) ** 2 * (1 + (view.features is not None)) + 1e-3
+        self.total, self.weight = self.total + weight * log_ratio, self.weight + weight
+        self.first_s = time_s if self.first_s is None else self.first_s
+        return self.total / self.weight * min(1 + (time_s - self.first_s) / INDEPENDENT_S, MOST_INDEPENDENT) ** 0.5
 
 
 @dataclass(eq=False)
 class Track:
-    state: Array  # of `motion`
-    aspect: float
-    clothes: Clothes
+    belief: Beliefs
+    scale_variance: float  # of the log of all its lengths together
     born_s: float
-    seen_s: float  # by the detector or by the instance model
-    detected_s: float
-    id: int = 0  # 0 until it is published
+    likeness: Likeness = field(default_factory=Likeness)
+    id: int = 0  # 0 until it is confirmed
+    existence: float = 0.0  # as log odds
+    box: Array = field(default_factory=lambda: np.zeros(4))  # where it is expected in this frame
+    sideways_sigma_m: float = 0.0
+    resemblances: dict[int, Resemblance] = field(default_factory=dict)  # to lost people, by their ids
+    # Of its last sighting.
+    seen_s: float = 0.0
+    last_place: Array = field(default_factory=lambda: np.zeros(3))
+    is_validated: bool = False
     score: float = 0.0
-    probability: float = 0.0
-    belief: float = 0.0  # a fading mean of the probability
-    support: float = 0.0  # the sum of its sightings' log odds
     row_sigma_px: Array = field(default_factory=lambda: np.zeros(2))
-    stands: float = 1.0  # as in `Cues`
-    is_leaving: bool = False  # when last detected, they were on their way out of the picture
-    shape: InstanceModel = field(default_factory=InstanceModel)
-    learnt_s: float = -np.inf  # when `shape` last learnt
-    resemblance: dict[int, list[float]] = field(default_factory=dict)  # of its shape to lost ids' models, as log ratios
-    place: Array | None = None  # a Kalman state in metres
+    framing: Array = field(default_factory=lambda: np.zeros(4))
+    is_whole: bool = True
+    is_sprawled: bool = False
+    half_width_m: float = 0.0
+    is_leaving: bool = False  # on their way out at the picture's side
 
-    def reshape(self, box: Array, elapsed_s: float) -> None:
-        self.aspect += (1 - np.exp(-elapsed_s / ASPECT_MEMORY_S)) * (box[2] / box[3] - self.aspect)
+    def take_over(self, known: "Track") -> None:
+        self.id, self.born_s, self.likeness, self.resemblances = known.id, known.born_s, known.likeness, {}
+
+
+def beliefs_of(tracks: list[Track]) -> Beliefs:
+    return Beliefs.stack([track.belief for track in tracks])

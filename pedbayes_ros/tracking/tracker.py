@@ -1,148 +1,162 @@
-"""The last stage: gives each person an id, keeps it while they are hidden, and gives it back when they return."""
+"""The last stage: the one memory of people. It follows each in the world, and knows them again."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
 
-from pedbayes_ros.appearance.colour import Clothes
-from pedbayes_ros.appearance.shapes import Shapes
-from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import cut_by_border
+from pedbayes_ros.appearance.appearance import Appearance, View
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
-from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.people import People
 from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.core.settings import Settings, setting
 from pedbayes_ros.core.stage import Stage
-from pedbayes_ros.ism.general import GeneralModel
-from pedbayes_ros.ism.instance import THINNING
-from pedbayes_ros.tracking import association, instances, kalman, motion
-from pedbayes_ros.tracking.kalman import RATE
+from pedbayes_ros.tracking import association, lives, recognition
+from pedbayes_ros.tracking.existence import CONFIRMED, LOST
 from pedbayes_ros.tracking.report import report
+from pedbayes_ros.tracking.search import search
 from pedbayes_ros.tracking.sightings import Sightings
+from pedbayes_ros.tracking.target import Target
 from pedbayes_ros.tracking.track import Track
 
-FOLLOW_S = 1.5  # a person hidden for longer must be recognised, not just followed
+MOST_SIDEWAYS_SIGMA_M = 0.6  # somebody who is placed more vaguely must be recognised, and not just followed
+CLOSE_CALL = 4.0  # the ISM is asked where two accounts are closer than this
 YOUNG_S = 2.5  # how long a new track may turn out to be somebody known
-HESITATE_S = 0.3  # how long its id may wait for that
-PUBLISH_SUPPORT, PUBLISH_S = 3.0, 0.5  # a track is published at these summed log odds; at that age any above 0 do
-BELIEF_MEMORY_S = 0.5
+SURE, UNLIKELY, HESITATE_S = 3.0, -1.0, 0.3  # between these log odds of that, its id waits so long
+SPARE_WHEN_LEARNING = 0.3  # the share of the ISM's budget that is left for comparing
+TRAFFIC_MEMORY_S, LEAST_NEWCOMERS_PER_S = 30.0, 0.003
 MOST_REMEMBERED = 60
 
 
 @dataclass(frozen=True)
 class TrackerSettings(Settings):
-    remember_s: float = setting(60.0, "How long a hidden person's id is kept for them.", (0, 3600))
-    ism_regions_per_s: float = setting(
-        20.0, "The ISM's budget of regions a second. Raising it costs time; 0 turns the ISM off.", (0, 10_000)
+    remember_s: float = setting(
+        60.0, "How long the id of somebody who is hidden or has left is kept for them.", (0, 3600)
     )
-    use_colour: bool = setting(True, "Let the colour of clothes help to tell people apart.")
+    hold_s: float = setting(
+        5.0,
+        "How long a confirmed person within 3 m, who cannot be seen, stays among `people` and the obstacles.",
+        (0, 3600),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    tracked: Detections
+    people: People
+    target: int  # the id of the followed person; 0 while they are lost, or nobody is followed
 
 
 class Tracker(Stage):
-    def __init__(self, model: Model, settings: TrackerSettings, first_id: int = 1) -> None:
-        part = model.part("ism")
-        self._settings, self._next_id, self._silhouette = settings, first_id, part["silhouette"].astype(np.float32)
-        self._shapes = Shapes(GeneralModel(part, thinning=THINNING), settings.ism_regions_per_s)
+    def __init__(self, appearance: Appearance, settings: TrackerSettings, first_id: int = 1) -> None:
+        self._appearance, self._settings, self._next_id = appearance, settings, first_id
+        self.target = Target(appearance)
         self.reset()
 
     def reset(self) -> None:
         """Ids count on, so that none is used twice."""
         self._tracks: list[Track] = []
         self._scene: Scene | None = None
-        self._shapes.reset()
+        self.found_by_search: list[int] = []  # the ids that their instance models found in the last frame
+        self._newcomers_per_s = LEAST_NEWCOMERS_PER_S
+        self._appearance.reset()
+        self.target.reset()
 
     @property
     def remembered(self) -> int:
         return len(self._tracks)
 
-    def update(self, frame: Frame, scored: Detections) -> Detections:
+    def follow(self, person: int) -> int:
+        """Makes that id the target, or for 0 the nearest person ahead. Gives the id."""
+        return self.target.choose(self._tracks, person, self._scene)
+
+    def update(self, frame: Frame, scored: Detections) -> World:
         self.enter(scored.scene)
         scene, earlier = scored.scene, self._scene or scored.scene
-        self._scene, now_s = scene, scene.time_s
-        self._shapes.start(frame, now_s - earlier.time_s)
-        self._predict(scene, earlier)
-        seen = Sightings.of(frame.pyramid, scored, self._silhouette)
-        followed = [
-            track for track in self._tracks if now_s - track.seen_s <= FOLLOW_S or track.seen_s >= earlier.time_s
+        self._scene, elapsed_s = scene, scene.time_s - earlier.time_s
+        self._appearance.earn(elapsed_s)
+        self._newcomers_per_s = max(
+            self._newcomers_per_s * np.exp(-elapsed_s / TRAFFIC_MEMORY_S), LEAST_NEWCOMERS_PER_S
+        )
+        seen = Sightings.of(frame.pyramid, scored, self._appearance)
+
+        lives.predict(self._tracks, scene, earlier)
+        self.target.look_first(seen)
+        rows = self._associate(seen, earlier.time_s)
+        lives.sight(list(rows), seen, np.array(list(rows.values()), int))
+        missed = [track for track in self._tracks if track not in rows]
+        found = search(missed, seen, frame.pyramid, self._appearance) if scene.status != Status.BLIND else []
+        self.found_by_search = [track.id for track in found]
+        lives.miss([track for track in missed if track not in found], seen, elapsed_s)
+
+        newcomers = np.setdiff1d(np.flatnonzero(seen.people.is_accepted), list(rows.values())).astype(int)
+        started = lives.start(seen, newcomers)
+        self._tracks += started
+        views = {track: seen.views[row] for track, row in (*rows.items(), *zip(started, newcomers, strict=True))}
+        self._name(views, scene)
+        self.target.update(views, self._tracks, scene)
+        self._learn(views, scene)
+        self._forget(scene)
+
+        tracked, people = report(self._tracks, scene, self._settings.hold_s)
+        return World(tracked, people, self.target.id_among(tracked))
+
+    def _associate(self, seen: Sightings, last_s: float) -> dict[Track, int]:
+        """The row of `seen` that continues each track."""
+        tracks = [
+            track
+            for track in self._tracks
+            if track.seen_s >= last_s or (track.existence > LOST and track.sideways_sigma_m < MOST_SIDEWAYS_SIGMA_M)
         ]
-        rows, columns = association.follow(followed, seen, earlier.time_s, self._shapes, self._settings.use_colour)
-        owners = self._assign([followed[i] for i in rows], columns, seen)
-        self._recognise(owners, seen)
-        instances.learn(self._shapes, owners, seen)
-        if scene.status != Status.BLIND:
-            instances.search(self._shapes, self._tracks, seen)
-        self._forget(now_s)
-        return report(self._tracks, scene, now_s - earlier.time_s, self._silhouette)
+        if not tracks or not seen.views:
+            return {}
+        by_motion, likenesses = association.by_motion(tracks, seen, last_s), [track.likeness for track in tracks]
+        is_fresh = np.array([[track.existence >= CONFIRMED or track.seen_s >= last_s] for track in tracks])
+        gains = by_motion + association.by_looks(self._appearance.log_ratios(likenesses, seen.views, False), is_fresh)
 
-    def outlines(self, frame: Frame, tracked: Detections) -> dict[int, Array]:
-        """The segmentation of each person in view, as a polygon."""
-        picture, seen = frame.grey_pyramid, tracked[tracked.seconds_since_seen == 0]
-        found = {id_: self._shapes.outline(picture, box) for id_, box in zip(seen.id.tolist(), seen.boxes, strict=True)}
-        return {id_: polygon for id_, polygon in found.items() if polygon is not None}
+        regrets = association.regrets(gains)
+        for row in np.argsort(regrets, kind="stable")[: (regrets < CLOSE_CALL).sum()]:
+            self._appearance.describe(seen.views[row])
+        if (regrets < CLOSE_CALL).any():
+            is_asked = (gains > -CLOSE_CALL) & (regrets < CLOSE_CALL)
+            ratios = self._appearance.log_ratios(likenesses, seen.views, is_asked)
+            gains = by_motion + association.by_looks(ratios, is_fresh)
+        return {tracks[i]: row for i, row in zip(*association.best_pairs(gains), strict=True)}
 
-    def _predict(self, scene: Scene, earlier: Scene) -> None:
-        if self._tracks:
-            states = motion.predicted(np.array([track.state for track in self._tracks]), scene, earlier)
-            for track, state in zip(self._tracks, states, strict=True):
-                track.state = state
-
-    def _assign(self, tracks: list[Track], columns: Array, seen: Sightings) -> dict[Track, int]:
-        """Corrects those tracks by their sightings, and starts one for each accepted sighting that is left."""
-        people, now_s = seen.people, seen.people.scene.time_s
-        states = motion.started(seen.values, seen.variances)
-        if tracks:
-            states[columns] = kalman.corrected(
-                np.array([t.state for t in tracks]), seen.values[columns], seen.variances[columns]
-            )
-        owners = dict(zip(tracks, columns.tolist(), strict=True))
-        for j in sorted(set(np.flatnonzero(people.is_accepted).tolist()) - set(owners.values())):
-            box = people.boxes[j]
-            self._tracks.append(Track(states[j], box[2] / box[3], Clothes(seen.histograms[j]), now_s, now_s, now_s))
-            self._tracks[-1].belief = people.probability[j]
-            owners[self._tracks[-1]] = j
-        cut, is_clear = cut_by_border(people.boxes, people.scene.view.size), seen.is_clear.tolist()
-        leaving = (cut[:, 0] & (states[:, 0, RATE] < 0)) | (cut[:, 2] & (states[:, 0, RATE] > 0))
-        log_odds = logit(people.probability.clip(0.02, 0.98))
-        for track, j in owners.items():
-            elapsed_s = now_s - track.detected_s
-            track.state, track.seen_s, track.detected_s, track.is_leaving = states[j], now_s, now_s, leaving[j]
-            track.score, track.probability = people.score[j], people.probability[j]
-            track.row_sigma_px, track.stands = people.row_sigma_px[j], people.cues.stands[j]
-            track.support += log_odds[j]
-            track.belief += min(elapsed_s / BELIEF_MEMORY_S, 0.5) * (track.probability - track.belief)
-            track.reshape(people.boxes[j], elapsed_s)
-            track.clothes.learn(seen.histograms[j], is_clear[j], elapsed_s)
-        return owners
-
-    def _recognise(self, owners: dict[Track, int], seen: Sightings) -> None:
-        """Gives each young track a lost person's id if it surely is theirs, and else a new one."""
-        now_s = seen.people.scene.time_s
-        young = [track for track in owners if not track.id or now_s - track.born_s <= YOUNG_S]
-        young = [t for t in young if t.support >= (PUBLISH_SUPPORT if now_s - t.born_s < PUBLISH_S else 0)]
-        lost = [track for track in self._tracks if track.id and track not in owners]
-        best = np.full(len(young), -np.inf)
-        if young and lost:
-            odds = association.returning(lost, young, self._settings.use_colour)
-            instances.compare(self._shapes, lost, {track: owners[track] for track in young}, odds, seen)
-            odds = association.returning(lost, young, self._settings.use_colour)
-            best = odds.max(axis=0)
-            for i, j in zip(*np.nonzero(odds > association.SURE), strict=True):
-                young[j].id, young[j].born_s, young[j].shape = lost[i].id, lost[i].born_s, lost[i].shape
-                self._tracks.remove(lost[i])
-        for track, odds_of_known in zip(young, best, strict=True):
-            if not track.id and (odds_of_known < -association.DOUBT / 2 or now_s - track.born_s >= HESITATE_S):
+    def _name(self, views: dict[Track, View], scene: Scene) -> None:
+        """Gives each young track a lost person's id if it surely is theirs, and else a new one once it is confirmed."""
+        young = {track: view for track, view in views.items() if not track.id or scene.time_s - track.born_s <= YOUNG_S}
+        lost = [track for track in self._tracks if track.id and track not in views]
+        odds = (
+            recognition.log_odds(lost, young, self._appearance, scene, self._newcomers_per_s)
+            if lost and young
+            else np.zeros((0, len(young)))
+        )
+        for track, of_each in zip(young, odds.T, strict=True):
+            best, is_confirmed = of_each.max(initial=-np.inf), bool(track.id) or track.existence >= CONFIRMED
+            if is_confirmed and best > SURE:
+                known = lost[of_each.argmax()]
+                track.take_over(known)
+                self._tracks.remove(known)
+            elif not track.id and is_confirmed and (best < UNLIKELY or scene.time_s - track.born_s >= HESITATE_S):
                 track.id, self._next_id = self._next_id, self._next_id + 1
+                self._newcomers_per_s += 1 / TRAFFIC_MEMORY_S
 
-    def _forget(self, now_s: float) -> None:
-        """Somebody who has walked out of the picture is forgotten: whoever walks in there may be anybody."""
+    def _learn(self, views: dict[Track, View], scene: Scene) -> None:
+        """Those of whom least is known come first."""
+        for track in sorted(views, key=lambda track: (not self.target.is_on(track), track.likeness.learnt_s)):
+            if track.is_validated:
+                others = [other.likeness for other in views if other is not track and other.id]
+                spare = 0.0 if self.target.is_on(track) else SPARE_WHEN_LEARNING
+                self._appearance.learn(track.likeness, views[track], others, scene.time_s, spare)
 
-        def lifetime_s(track: Track) -> float:
+    def _forget(self, scene: Scene) -> None:
+        def is_kept(track: Track) -> bool:
+            unseen_s = scene.time_s - track.seen_s
             if not track.id:
-                return HESITATE_S if track.support > 0 else 0
-            return min(FOLLOW_S, self._settings.remember_s) if track.is_leaving else self._settings.remember_s
+                return (track.existence > 0 and track.sideways_sigma_m < MOST_SIDEWAYS_SIGMA_M) or not unseen_s
+            return unseen_s <= max(self._settings.remember_s, self._settings.hold_s * (track.existence > 0))
 
-        kept = [track for track in self._tracks if now_s - track.seen_s <= lifetime_s(track)]
-        lost = sorted((track for track in kept if track.seen_s < now_s), key=lambda track: -track.seen_s)
+        kept = [track for track in self._tracks if is_kept(track)]
+        lost = sorted((track for track in kept if track.seen_s < scene.time_s), key=lambda track: -track.seen_s)
         self._tracks = [track for track in kept if track not in lost[MOST_REMEMBERED:]]

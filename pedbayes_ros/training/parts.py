@@ -1,5 +1,6 @@
 """Trains each part of a model that the inputs can teach, and records what it learnt from."""
 
+import importlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from pedbayes_ros.datasets.masked import read_masked_images
 from pedbayes_ros.datasets.sequence import Sequence
 from pedbayes_ros.datasets.source import read_labels
 from pedbayes_ros.datasets.stills import open_stills
+from pedbayes_ros.training.appearance import sightings_in, train_appearance
 from pedbayes_ros.training.default_recipe import train_default
 from pedbayes_ros.training.ism import train_ism
 from pedbayes_ros.training.paper_recipe import train_paper
@@ -19,7 +21,9 @@ from pedbayes_ros.training.schedule import Schedule
 
 @dataclass(frozen=True)
 class Material:
-    sequences: list[Sequence]  # teach the edges. Files in a sequence's `det/` teach those behind other detectors
+    sequences: list[
+        Sequence
+    ]  # teach the edges and the appearance. Files in a sequence's `det/` teach those behind other detectors
     masked: list[Path]  # teach the ISM
     stills: list[Path]  # teach the second look and the near network
 
@@ -39,7 +43,20 @@ def train_model(material: Material, base: Model, recipe: str, static: bool, sche
         model = model.without("near").without(BEHIND_OTHERS)
     if material.stills:
         model = _with_networks(model, material.stills, schedule)
-    return _with_edges(model, material.sequences, static) if material.sequences else model
+    if material.sequences:
+        model = _with_edges(model, material.sequences, static)
+        model = _with_appearance(model, material.sequences, base)
+    return model
+
+
+def _with_appearance(model: Model, sequences: list[Sequence], base: Model) -> Model:
+    """Only labels with ids, of several people, can teach it."""
+    learnt = train_appearance([sightings_in(sequence) for sequence in sequences], model, base.part("appearance/stem"))
+    return (
+        model
+        if learnt is model
+        else learnt.learnt("appearance", ["ImageNet's weights", *(one.name for one in sequences)])
+    )
 
 
 def _with_networks(model: Model, paths: list[Path], schedule: Schedule) -> Model:
@@ -49,16 +66,20 @@ def _with_networks(model: Model, paths: list[Path], schedule: Schedule) -> Model
     try:
         from pedbayes_ros.training.look.teaching import teach_look
         from pedbayes_ros.training.near.teaching import imagenet_network, teach_near
+
+        for name in ("onnx", "onnxruntime") if schedule.teacher else ():
+            importlib.import_module(name)
     except ImportError as error:
-        remedy = "pip install torch huggingface_hub safetensors"
+        remedy = "pip install torch huggingface_hub safetensors onnx onnxruntime"
         raise InputError(f"learning from stills needs {error.name}: {remedy}") from None
     near = imagenet_network() if schedule.near_steps and model.recipe != "paper" else None
     if schedule.look_rounds:
         look = teach_look(stills, model.part("hog")["weights"], schedule.look_rounds, schedule.checkpoint("look"))
         model = model.with_part("look", look).learnt("look", _names(paths))
     if near:
-        arrays = teach_near(near, stills, schedule.near_steps, schedule.checkpoint("near"))
-        model = model.with_part("near", arrays).learnt("near", ["ImageNet's weights", *_names(paths)])
+        arrays = teach_near(near, stills, schedule.near_steps, schedule.checkpoint("near"), schedule.teacher)
+        teachers = [f"the maps of {schedule.teacher.name}"] if schedule.teacher else []
+        model = model.with_part("near", arrays).learnt("near", ["ImageNet's weights", *teachers, *_names(paths)])
     return model
 
 

@@ -1,5 +1,6 @@
 """The whole graph: outputs, restarts, namespaces and shutdown."""
 
+import array
 import signal
 import sys
 from pathlib import Path
@@ -12,8 +13,9 @@ from street import Person
 from pedbayes_ros.intake.encodings import decode
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.graph import NODES
-from pedbayes_ros.ros.messages import stamp_of
+from pedbayes_ros.ros.messages import header_of, stamp_of
 
+Parameter = pytest.importorskip("rclpy.parameter").Parameter
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -74,12 +76,60 @@ def test_the_cloud_holds_a_near_person_in_every_frame_that_validates_them(rig):
         assert len(validated[-1].detections) == 1 and len(points) == 24 and points[:, 2].min() < 1.5
 
 
+def test_without_tf_people_are_in_the_cameras_frame_and_diagnostics_say_so(rig):
+    people = rig.listen(topics.PEOPLE)
+    _, camera, _ = running(rig)
+    rig.until(lambda: people and len(people[-1].people) == 2 and rig.value("detector", "pose"), camera.send)
+    assert people[-1].header.frame_id == "lens" and "from the background's flow" in rig.value("detector", "pose")
+    found = sorted((one.position.x, one.position.z) for one in people[-1].people)
+    assert found == [pytest.approx((person.x, person.z), abs=0.6) for person in PEOPLE]
+    rig.until(
+        lambda: rig.says("detector", "sounds like a body frame"),
+        lambda: camera.send(header=header_of(camera.stamp_ns + 10**8, "camera_link")),
+    )
+
+
+def test_min_probability_can_be_set_while_running_and_a_bad_value_is_refused(rig):
+    clouds, validated = rig.listen(topics.OBSTACLES), rig.listen(topics.VALIDATED)
+    tracked, camera, _ = running(rig)
+    rig.until(lambda: rig.status("validator"), camera.send)
+
+    def set_to(value):
+        parameter = Parameter("min_probability", value=value).to_parameter_msg()
+        service = topics.Topic("validator/set_parameters", "rcl_interfaces/SetParameters", "")
+        return rig.call(service, parameters=[parameter]).results[0].successful
+
+    assert not set_to(1.5) and set_to(0.01)
+    camera.people = ()
+    rig.until(lambda: any(one.probability < 0.5 for one in validated[-1].detections) and clouds[-1].width, camera.send)
+    assert set_to(0.5)
+    rig.until(lambda: sees(validated, 0)() and sees(tracked, 0)() and not clouds[-1].width, camera.send)
+
+
+def test_depth_is_one_more_measurement_and_a_wrong_topic_is_named(rig):
+    short, depths = Person("dark", 0, 4, height_m=1.55), rig.node.create_publisher(topics.DEPTH.load(), "/depth", 10)
+    people, camera = rig.listen(topics.PEOPLE), rig.camera(people=(short,))
+    rig.graph(depth="/depth")
+    rig.until(lambda: rig.says("detector", "depth images on /depth are not used") and people, camera.send)
+    assert people[-1].people[0].position.z > 4.25
+
+    def send():
+        message = camera.message(encoding="mono16")
+        message.encoding, message.data = "16UC1", array.array("B", np.full(640 * 480, 4000, "<u2").tobytes())
+        depths.publish(message)
+        rig.spin(0.05)
+        camera.stamp_ns -= 10**8
+        camera.send()
+
+    rig.until(lambda: abs(people[-1].people[0].position.z - 4) < 0.1, send)
+
+
 def test_markers_and_the_debug_image_show_the_people(rig):
     markers, pictures, frames = (rig.listen(topic) for topic in (topics.MARKERS, topics.DEBUG_IMAGE, topics.FRAME))
     tracked, camera, _ = running(rig)
-    rig.until(lambda: pictures and markers and len(markers[-1].markers) == 9, camera.send)
+    rig.until(lambda: pictures and markers and len(markers[-1].markers) == 7, camera.send)
     rig.until_answered(camera, pictures, frames)
-    assert {marker.ns for marker in markers[-1].markers} == {"", "id", "body", "ellipse", "velocity"}
+    assert {marker.ns for marker in markers[-1].markers} == {"", "id", "body", "ellipse"}
     changed = (decode(pictures[-1]) != decode(frames[-1])).any(axis=2)
     assert all(changed[round(one.top + one.height / 2), round(one.left)] for one in tracked[-1].detections)
 

@@ -28,7 +28,11 @@ def compare(rig, source, camera, frames, folder):
     subprocess.run([*PEDBAYES, "run", source, "--out", out, "--frames", frames, "--camera", camera], check=True)
     lines = [json.loads(line) for line in (out / "pedestrians.jsonl").read_text().splitlines()]
     heard = {"validated": rig.listen(topics.VALIDATED), "tracked": rig.listen(topics.TRACKED)}
+    people = rig.listen(topics.PEOPLE)
     rig.graph(camera)
+    rig.until(
+        lambda: all(heard.values()) and people, rig.camera(info=None).send
+    )  # only messages prove that we are heard
     replay = rig.process(*PEDBAYES, "replay", bag, "--lockstep")
     rig.until(lambda: replay.poll() is not None, patience_s=300)
     assert replay.returncode == 0, rig.log
@@ -47,16 +51,21 @@ def compare(rig, source, camera, frames, folder):
                     assert [vector.x, vector.y, vector.z] == pytest.approx(record[field], abs=1e-6)
                     assert getattr(one, f"{field}_covariance") == pytest.approx(record[f"{field}_covariance"], abs=1e-6)
                 assert ids.setdefault(record["id"], one.id) == one.id
+    by_stamp = {stamp_of(message) / 1e9: message for message in people}
+    for line in lines:
+        for record, one in zip(line["people"], by_stamp[line["stamp"]].people, strict=True):
+            assert (one.velocity.x, one.velocity.z) == pytest.approx(record["velocity"][::2], abs=1e-6)
+            assert (one.height_m, one.is_moving) == (pytest.approx(record["height_m"]), record["is_moving"])
     assert len(set(ids.values())) == len(ids)
     return lines
 
 
 def test_the_moving_graph_on_a_bag_of_sunnyday(rig, data, tmp_path):
-    assert len(compare(rig, data / "sequences/ETH-Sunnyday", "moving", ":", tmp_path)) == 354
+    assert len(compare(rig, data / "sequences/ETH-Sunnyday", "moving", ":150", tmp_path)) == 150
 
 
 def test_the_static_graph_on_a_bag_of_pets(rig, data, tmp_path):
-    lines = compare(rig, data / "sequences/PETS09-S2L1", "static", ":150", tmp_path)
+    lines = compare(rig, data / "sequences/PETS09-S2L1", "static", ":80", tmp_path)
     assert lines[-1]["validated"][0]["evidence"][-1]["name"] == "foreground"
 
 

@@ -9,10 +9,11 @@ import pytest
 from pedbayes_ros.core.boxes import area, around, clip, iou
 from pedbayes_ros.core.camera import Camera
 from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.pose import Placement
 from pedbayes_ros.core.scene import GroundSource, Scene
 from pedbayes_ros.core.view import View
+from pedbayes_ros.scene.background_flow import BackgroundFlow
 from pedbayes_ros.scene.body import BODY_HEIGHT_M
-from pedbayes_ros.scene.ego_motion import EgoMotion
 from pedbayes_ros.scene.ground import GroundLearner
 from pedbayes_ros.scene.mount import MountSettings
 from pedbayes_ros.scene.position import locate
@@ -55,7 +56,7 @@ def test_the_ground_is_learnt_from_boxes_alone_and_the_ellipses_hold(seed):
     mount = rng.uniform(0.4, 4), rng.uniform(-0.05, 0.25), rng.uniform(-0.03, 0.03)
     learner = GroundLearner(MountSettings())
     for step in range(150):
-        scene = learner.predict(dataclasses.replace(SCENE, time_s=step / 10))
+        scene = learner.predict(dataclasses.replace(SCENE, time_s=step / 10), Placement())
         scene = learner.update(scene, crowd(rng, *mount, 4, spread=0.04)[0])
     assert scene.ground.camera_height_m == pytest.approx(mount[0], rel=0.1)
     boxes, soles = crowd(rng, *mount, 200, spread=0.04)
@@ -69,7 +70,7 @@ def test_the_ground_is_learnt_from_boxes_alone_and_the_ellipses_hold(seed):
 def test_a_given_mount_is_the_ground_from_the_first_frame(seed):
     rng = np.random.default_rng(seed)
     mount = rng.uniform(0.4, 7), rng.uniform(-0.1, 0.5), rng.uniform(-0.1, 0.1)
-    ground = GroundLearner(MountSettings(*mount)).predict(SCENE).ground
+    ground = GroundLearner(MountSettings(*mount)).predict(SCENE, Placement()).ground
     assert ground.source == GroundSource.MOUNT and crowd(rng, *mount, 5)[1] @ ground.plane == pytest.approx(1)
 
 
@@ -88,9 +89,9 @@ def test_the_cameras_own_motion_is_measured(seed):
     image = cv2.resize(rng.integers(0, 255, (30, 40, 3), np.uint8), (640, 480), interpolation=cv2.INTER_CUBIC)
     warp = cv2.getRotationMatrix2D((320, 240), rng.uniform(-1, 1), rng.uniform(0.98, 1.02))
     warp[:, 2] += rng.uniform(-10, 10, 2)
-    ego, nobody, points = EgoMotion(), np.zeros((0, 4)), rng.uniform(100, 400, (10, 2))
+    ego, nobody, points = BackgroundFlow(), np.zeros((0, 4)), rng.uniform(100, 400, (10, 2))
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     ego.update(grey, nobody)
-    ego.update(cv2.warpAffine(grey, warp, (640, 480)), nobody)
-    scene = dataclasses.replace(SCENE, motion=ego.total)
+    flow = ego.update(cv2.warpAffine(grey, warp, (640, 480)), nobody)
+    scene = dataclasses.replace(SCENE, motion=flow.shift)
     assert scene.follow_camera(points, np.zeros(4)) == pytest.approx(points @ warp[:, :2].T + warp[:, 2], abs=0.7)

@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 from street import Person
 
-from pedbayes_ros.core.detections import Detections
+from pedbayes_ros import recipes
+from pedbayes_ros.appearance.appearance import AppearanceSettings
 from pedbayes_ros.core.frame import Frame
+from pedbayes_ros.core.model import Model
+from pedbayes_ros.output.segmenter import Segmenter
 from pedbayes_ros.tracking import tracker
 
 
@@ -63,16 +66,19 @@ def test_a_missed_person_is_predicted_briefly(shoot):
     assert not len(results[-1])
 
 
-@pytest.mark.parametrize(("budget", "found"), [(20, True), (0, False)])
-def test_the_instance_model_finds_somebody_whom_the_detector_has_lost(shoot, budget, found):
-    scene = shoot({"ism_regions_per_s": budget})
-    for step in range(15):
-        scored = scene.frame(Person("blue", 0.05 * step, 6)).scored
-    nobody = Detections.of(type(scored.scene)(**vars(scored.scene) | {"time_s": scored.scene.time_s + 0.1}))
-    tracked = scene.pipeline.tracker.update(
-        Frame(scene.street.picture([Person("blue", 0.75, 6)]), nobody.scene), nobody
-    )
-    assert (tracked.seconds_since_seen == 0).tolist() == [found]
+@pytest.mark.parametrize("recipe", ["default", "paper"])
+@pytest.mark.parametrize(("budget", "is_there", "is_found"), [(60, True, True), (0, True, False), (60, False, False)])
+def test_the_instance_model_follows_somebody_whom_the_detector_has_lost_but_never_says_seen(
+    shoot, model, recipe, budget, is_there, is_found
+):
+    scene = shoot({"detector": "external"})
+    appearance = recipes.appearance(Model(model.arrays, {"recipe": recipe}), AppearanceSettings(budget))
+    scene.pipeline.tracker = tracker.Tracker(appearance, tracker.TrackerSettings())
+    for step in range(22):
+        person, is_detected = Person("blue", 0.05 * step, 6), step < 15
+        boxes = np.r_[scene.street.box(person), 0.9][None][: int(is_detected)]
+        tracked = scene.show(scene.street.picture([person] * (is_detected or is_there)), boxes).tracked
+    assert (scene.row(tracked, person) is not None) == is_found and tracked.seconds_since_seen.all()
 
 
 def test_a_thousand_empty_frames_give_empty_results_and_free_the_memory(shoot):
@@ -135,8 +141,8 @@ def test_blind_frames_cost_no_id_after_the_camera_has_turned(shoot, blind_frames
         assert ids == [before.id[scene.row(before, twin, (80, 0))] for twin in twins]
 
 
-def test_the_outline_lies_on_the_person(shoot):
+def test_the_outline_lies_on_the_person(shoot, model):
     scene, person = shoot(), Person("dark", 0, 5)
     tracked = [scene.frame(person) for _ in range(6)][-1].tracked
-    (polygon,) = scene.pipeline.tracker.outlines(Frame(scene.street.picture([person]), tracked.scene), tracked).values()
+    (polygon,) = Segmenter(model).polygons(Frame(scene.street.picture([person]), tracked.scene), tracked).values()
     assert np.r_[polygon.min(axis=0), np.ptp(polygon, axis=0)] == pytest.approx(scene.street.box(person), abs=18)

@@ -87,3 +87,15 @@ def test_the_near_network_learns_goes_on_from_a_checkpoint_and_refuses_one_of_ot
     assert all(np.array_equal(array, again[name]) for name, array in learnt.items())
     with pytest.raises(InputError, match="other stills"):
         teach_near(imagenet_network(), stills[1:], 25, tmp_path / "near.pt")
+
+
+def test_a_teacher_lends_its_maps_and_another_file_is_refused(stills, data, tmp_path):
+    pytest.importorskip("torch", reason="needs PyTorch: `make torch`")
+    from pedbayes_ros.training.near.teaching import imagenet_network, teach_near
+
+    alone, taught = (
+        teach_near(imagenet_network(), stills, 3, None, t) for t in (None, data / "models/yolox_nano.onnx")
+    )
+    assert not np.array_equal(alone["kernel20"], taught["kernel20"]) and np.isfinite(taught["kernel20"]).all()
+    with pytest.raises(InputError, match="must be Megvii's export"):
+        teach_near(imagenet_network(), stills, 3, None, stills[0].path)

@@ -15,8 +15,9 @@ from pedbayes_ros.detection.near import coding
 
 LEAST_SCORE = 0.03  # of a cell that is read at all
 MERGE_IOU, SUPPRESS_IOU = 0.6, 0.45
-PART_SHARE = 0.85  # a box with this share of it in a better one is a part of that person, unless it is far smaller
-OWN_AREA_SHARE = 0.2
+PART_SHARE = 0.85  # a box with this share of it in a better one is a part of that person
+COVERED_PENALTY = 0.3  # of its score, times any smaller share: it may still be an arm or a leg of theirs
+OWN_AREA_SHARE = 0.2  # a box that is smaller than this against another is somebody else
 MOST_PEOPLE = 40
 
 
@@ -35,11 +36,12 @@ class Opinions:
     def one_a_person(self) -> "Opinions":
         """NMS, best first. Cells that agree on a box are averaged."""
         leaders, boxes = group(self.boxes, self.score**2, MERGE_IOU, SUPPRESS_IOU, MOST_PEOPLE)
-        people = Opinions(boxes, self.score[leaders], self.head[leaders], self.on_ground[leaders])
         areas = area(boxes)
         smaller, larger = np.minimum.outer(areas, areas), np.maximum.outer(areas, areas)
-        is_same = (intersection(boxes, boxes) > PART_SHARE * smaller) & (smaller > OWN_AREA_SHARE * larger)
-        return people[~np.tril(is_same, -1).any(axis=1)]
+        shared = np.tril(intersection(boxes, boxes) * (smaller > OWN_AREA_SHARE * larger), -1)  # with better ones
+        score = self.score[leaders] * (1 - COVERED_PENALTY * shared.max(axis=1, initial=0) / np.maximum(areas, 1))
+        people = Opinions(boxes, score, self.head[leaders], self.on_ground[leaders])
+        return people[~(shared > PART_SHARE * smaller).any(axis=1)]
 
 
 class NearNetwork:

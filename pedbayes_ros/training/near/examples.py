@@ -31,6 +31,11 @@ class Example:
     boxes: Array
     postures: Array  # (N, 2), as `posture` gives them
     crowds: Array
+    clean: Array | None = None  # the image before it was spoilt
+
+    @property
+    def is_toppled(self) -> bool:
+        return _topples(self.warp)
 
 
 class ExampleMaker:
@@ -50,7 +55,7 @@ class ExampleMaker:
         example = self._framed(*self._choose(size), size)
         if self._cutouts and self._rng.random() < PASTED * (1 if len(example.boxes) else 1.5):
             self._paste(example, size)
-        example.image = spoilt(example.image, LONGEST_BLUR_PX, self._rng)
+        example.clean, example.image = example.image, spoilt(example.image, LONGEST_BLUR_PX, self._rng)
         return example
 
     def _choose(self, size: Size) -> tuple[Still, Array]:
@@ -133,10 +138,14 @@ def _is_whole(person: Figure, still: Still) -> bool:
 
 def _posture_in_picture(in_still: tuple[float, float], box: Array, warp: Array, size: Size) -> tuple[float, float]:
     head, ground = in_still
-    if abs(warp[1, 0]) > 0.5 * abs(warp[1, 1]):  # toppled
+    if _topples(warp):
         head, ground = 0.0, 1.0 if ground == 1 else np.nan
     _, top_is_cut, _, bottom_is_cut = cut_by_border(box[None], size)[0]
     return 0.0 if top_is_cut else head, 0.0 if bottom_is_cut else ground
+
+
+def _topples(warp: Array) -> bool:
+    return bool(abs(warp[1, 0]) > 0.5 * abs(warp[1, 1]))
 
 
 def _warped(boxes: Array, warp: Array) -> Array:

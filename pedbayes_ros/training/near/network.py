@@ -55,12 +55,15 @@ class Network(nn.Module):
         for i, block in enumerate(STRIDE_32):
             self._add_bottleneck(f"blocks.3.{i}", *block)
         self._add(960, 1, names=("blocks.4.0.conv", "blocks.4.0.bn1"))
+        widest = len(self.layers)
         coarse = self._add(HEAD_CHANNELS, 1)
         self._add(HEAD_CHANNELS, 1, source=fine, plus=coarse)
         for _ in range(3):
             before = len(self.layers)
             self._add(0, 3, relu=False)
             self._add(HEAD_CHANNELS, 1, plus=before)
+        self._taught_maps = len(self.layers), fine, widest
+        self.taught_channels = tuple(self._channels[i] for i in self._taught_maps)
         self.output = nn.Conv2d(HEAD_CHANNELS, OUTPUTS, 1)
         nn.init.normal_(self.output.weight, std=0.01)
         self.output.bias = nn.Parameter(-4.0 * (torch.arange(OUTPUTS) == LOGIT))  # few cells hold a person
@@ -115,6 +118,10 @@ class Network(nn.Module):
 
     def forward(self, pictures: torch.Tensor) -> torch.Tensor:
         """From (N, height, width, 3) to (N, cells, OUTPUTS)."""
+        return self.with_maps(pictures)[0]
+
+    def with_maps(self, pictures: torch.Tensor) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        """The same, and the maps that a teacher's are held against."""
         maps = {FROZEN_LAYERS: torch.cat([self._frozen(few) for few in pictures.permute(0, 3, 1, 2).split(2)])}
         for i in range(FROZEN_LAYERS, len(self.layers)):
             wiring = self.wiring[i]
@@ -125,7 +132,8 @@ class Network(nn.Module):
                 other = maps[wiring.plus]
                 found = found + (other if other.shape == found.shape else functional.interpolate(other, scale_factor=2))
             maps[i + 1] = found
-        return self.output(maps[len(self.layers)]).permute(0, 2, 3, 1).flatten(1, 2)
+        outputs = self.output(maps[len(self.layers)]).permute(0, 2, 3, 1).flatten(1, 2)
+        return outputs, [maps[i] for i in self._taught_maps]
 
     def _frozen(self, maps: torch.Tensor) -> torch.Tensor:
         """These maps are large, so they are best taken a few pictures at a time, within the cache."""

@@ -17,6 +17,7 @@ from pedbayes_ros.training.checkpoint import Checkpoint
 from pedbayes_ros.training.near.examples import ExampleMaker
 from pedbayes_ros.training.near.loss import loss
 from pedbayes_ros.training.near.network import BACKBONE, Network
+from pedbayes_ros.training.near.teacher import Teacher
 
 BATCH, WEIGHT_DECAY = 20, 0.03
 HEAD_RATE, BACKBONE_RATE = 2e-3, 5e-4  # at the head's rate, the backbone forgets ImageNet within 1,000 steps
@@ -39,13 +40,17 @@ def imagenet_network() -> Network:
     return network.to(memory_format=torch.channels_last)
 
 
-def teach_near(network: Network, stills: list[Still], steps: int, checkpoint: Path | None = None) -> dict[str, Array]:
+def teach_near(
+    network: Network, stills: list[Still], steps: int, checkpoint: Path | None = None, teacher_file: Path | None = None
+) -> dict[str, Array]:
     """Goes on from `checkpoint` if that file exists."""
     averaged = copy.deepcopy(network)
     head, backbone = network.head_and_backbone()
     groups = [{"params": head, "peak": HEAD_RATE}, {"params": backbone, "peak": BACKBONE_RATE}]
+    teachers = {"teacher": Teacher(teacher_file, network.taught_channels)} if teacher_file else {}
+    groups += [{"params": list(teacher.parameters()), "peak": HEAD_RATE} for teacher in teachers.values()]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=WEIGHT_DECAY, fused=True)
-    kept = Checkpoint(checkpoint, stills, network=network, averaged=averaged, optimiser=optimiser)
+    kept = Checkpoint(checkpoint, stills, network=network, averaged=averaged, optimiser=optimiser, **teachers)
     first = kept.resume()
     maker = ExampleMaker(stills, np.random.default_rng(first))
     network.train()
@@ -54,7 +59,7 @@ def teach_near(network: Network, stills: list[Still], steps: int, checkpoint: Pa
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * min((done + 1 / steps) / WARM_UP, 1, (1 - done) / 0.7)
         size = SMALL_SIZE if done < SMALL_SHARE else input_size(CAMERA_SHAPES[step % len(CAMERA_SHAPES)])
-        _learn_from_batch(network, optimiser, maker, size)
+        _learn_from_batch(network, optimiser, maker, size, teachers.get("teacher"))
         _follow(averaged, network, max(1 / (AVERAGED * steps), 10 / (step + 10)))
         if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps:
             kept.save(step + 1)
@@ -62,11 +67,19 @@ def teach_near(network: Network, stills: list[Still], steps: int, checkpoint: Pa
 
 
 def _learn_from_batch(
-    network: Network, optimiser: torch.optim.Optimizer, maker: ExampleMaker, size: tuple[int, int]
+    network: Network,
+    optimiser: torch.optim.Optimizer,
+    maker: ExampleMaker,
+    size: tuple[int, int],
+    teacher: Teacher | None,
 ) -> None:
     examples = [maker.make(size) for _ in range(BATCH)]
     pictures = torch.from_numpy(np.stack([standardise(example.image) for example in examples]))
-    total, false_alarms = loss(network(pictures), examples, cell_centres(size))
+    outputs, maps = network.with_maps(pictures)
+    total, false_alarms = loss(outputs, examples, cell_centres(size))
+    upright = {i: one.clean for i, one in enumerate(examples) if one.clean is not None and not one.is_toppled}
+    if teacher and upright:  # it knows little of people who lie
+        total = total + teacher.loss([found[list(upright)] for found in maps], list(upright.values()))
     optimiser.zero_grad()
     total.backward()
     torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)

@@ -1,0 +1,154 @@
+"""Following on real video. Each sequence's five longest-seen people are the target in turn, and the picture is black
+for the last 2 s of every 5."""
+
+import dataclasses
+
+import numpy as np
+
+from benchmarks.common import Report, Table, detections_of, parser
+from benchmarks.held_out import HeldOut
+from benchmarks.labels import frames_seen, visibility
+from benchmarks.peers import BotSort, fps_of
+from pedbayes_ros import recipes
+from pedbayes_ros.appearance.appearance import AppearanceSettings
+from pedbayes_ros.core.boxes import clip, iou
+from pedbayes_ros.datasets.playback import Outside, play
+from pedbayes_ros.datasets.sequence import BOX, FRAME, ID
+from pedbayes_ros.datasets.source import read_labels
+from pedbayes_ros.evaluation.identity import identity_figures
+from pedbayes_ros.evaluation.matching import MIN_IOU, to_find
+from pedbayes_ros.pipeline import Pipeline
+from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
+
+CYCLE_S, LIT_S = 5.0, 3.0
+LEAST_VISIBLE = 0.5
+
+
+def is_lit(time_s):
+    return round(time_s, 6) % CYCLE_S < LIT_S
+
+
+def with_blackouts(sequence):
+    def shots():
+        first_ns = None
+        for shot in sequence.shots():
+            first_ns = first_ns or shot.stamp_ns
+            if is_lit((shot.stamp_ns - first_ns) / 1e9):
+                black = np.zeros_like(image := shot.read())
+                yield dataclasses.replace(shot, read=lambda image=image: image)
+            else:
+                yield dataclasses.replace(shot, read=lambda black=black: black)
+
+    return dataclasses.replace(sequence, shots=shots)
+
+
+def scored_frames(sequence, model):
+    """Number, frame and scored candidates. The stages before the tracker do not depend on the target."""
+    pipeline = Pipeline(model)
+    for number, frame in play(with_blackouts(sequence), pipeline.admission, "detecting"):
+        yield (
+            number,
+            frame,
+            pipeline.validator.update(pipeline.localiser.update(frame, pipeline.detector.update(frame))),
+        )
+
+
+class Judge:
+    """Counts, for one person, from the first frame in which a tracker has them."""
+
+    def __init__(self, labels, person):
+        self._rows, self._person = labels.rows[labels.is_person], person
+        is_shown = to_find(labels) & (visibility(labels) >= LEAST_VISIBLE) & (labels.rows[:, ID] == person)
+        self._shown = set(labels.rows[is_shown, FRAME].tolist())
+        self.chosen = 0  # the tracker's id
+        self.counts = np.zeros(5, int)  # frames that show them: all, right, wrong; the others: all, wrong
+
+    def _overlaps(self, number, boxes, size):
+        rows = self._rows[self._rows[:, FRAME] == number]
+        overlaps, is_own = iou(clip(boxes, size), clip(rows[:, BOX], size)), rows[:, ID] == self._person
+        return overlaps[:, is_own].max(axis=1, initial=0), overlaps[:, ~is_own].max(axis=1, initial=0)
+
+    def choose(self, number, ids, boxes, size):
+        own, others = self._overlaps(number, boxes, size)
+        if number in self._shown and ((own >= MIN_IOU) & (own > others)).any():
+            self.chosen, self.counts[:] = int(ids[own.argmax()]), 0
+        return self.chosen
+
+    def count(self, number, target_boxes, size):
+        own, others = self._overlaps(number, target_boxes, size)
+        is_right = bool((own >= MIN_IOU).any())
+        is_wrong = not is_right and bool((others >= MIN_IOU).any())
+        self.counts += (1, is_right, is_wrong, 0, 0) if number in self._shown else (0, 0, 0, 1, is_wrong)
+
+
+def new_tracker(model, **settings):
+    return Tracker(recipes.appearance(model, AppearanceSettings(**settings)), TrackerSettings())
+
+
+def ours(frames, model, judge):
+    tracker = new_tracker(model)
+    for number, frame, scored in frames:
+        world, view = tracker.update(frame, scored), frame.scene.view
+        if is_lit(frame.scene.time_s):
+            boxes, target = view.boxes_in_source(world.tracked.boxes), world.target
+            if not judge.chosen and judge.choose(number, world.tracked.id, boxes, view.source_size):
+                target = tracker.follow(judge.chosen)
+            judge.count(number, boxes[world.tracked.id == target], view.source_size)
+    return judge.counts
+
+
+def botsort_rows(sequence, frames):
+    """By frame, on YOLOX-nano's boxes."""
+    tracker, outside, found = BotSort(fps_of(sequence)), Outside(detections_of(sequence, "yolox")), {}
+    for shot, (number, frame, _) in zip(with_blackouts(sequence).shots(), frames, strict=True):
+        rows = outside.of(number) if is_lit(frame.scene.time_s) else np.zeros((0, 5))
+        found[number] = tracker.update(shot.read(), rows[:, :4], rows[:, 4])
+    return found
+
+
+def by_id(rows, frames, judge):
+    """A tracker that has no target is followed by its id."""
+    for number, frame, _ in frames:
+        if is_lit(frame.scene.time_s):
+            ids, boxes, size = rows[number][:, 0], rows[number][:, 1:], frame.scene.view.source_size
+            judge.count(number, boxes[ids == (judge.chosen or judge.choose(number, ids, boxes, size))], size)
+    return judge.counts
+
+
+def idf1(frames, labels, model, **settings):
+    """Over the frames that are not black."""
+    tracker = new_tracker(model, **settings)
+    found = {number: tracker.update(frame, scored).tracked for number, frame, scored in frames}
+    lit = {number: tracked for number, tracked in found.items() if is_lit(tracked.scene.time_s)}
+    return identity_figures(labels, Table(labels, lit).rows, list(lit))["idf1"]
+
+
+def percentages(counts):
+    shown, right, wrong, other, other_wrong = counts
+    return 100 * right / shown, 100 * wrong / shown, 100 * other_wrong / max(other, 1)
+
+
+def main():
+    arguments = parser(__doc__).parse_args()
+    held_out, report = HeldOut(arguments.data, arguments.out), Report(arguments.out / "following.md")
+    rows, idf1s = {}, {"Motion and colour": {}, "With the ISM": {}}
+    for name, sequence in held_out.sequences.items():
+        model, labels = held_out.model(name), read_labels(sequence)
+        frames, people = list(scored_frames(sequence, model)), list(frames_seen(labels))[:5]
+        peer = botsort_rows(sequence, frames)
+        counts = {
+            "Ours": sum(ours(frames, model, Judge(labels, person)) for person in people),
+            "BoT-SORT": sum(by_id(peer, frames, Judge(labels, person)) for person in people),
+        }
+        for tracker, found in counts.items():
+            titles = "right", "somebody else", "somebody else, while they are not shown"
+            for title, share in zip(titles, percentages(found), strict=True):
+                rows.setdefault(f"{tracker}: {title}", {})[name] = share
+        idf1s["Motion and colour"][name] = idf1(frames, labels, model, ism_regions_per_s=0)
+        idf1s["With the ISM"][name] = idf1(frames, labels, model)
+    report.by_sequence("The target, in % of the frames that show them", rows)
+    report.by_sequence("IDF1 with the blackouts", idf1s)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+"""The detector's end of tf2. It never waits for a transform."""
+
+import time
+from typing import Any
+
+import numpy as np
+from rclpy.time import Time
+
+from pedbayes_ros.core.pose import Placement, Pose
+from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.intake.admission import JUMP_BACK_S
+from pedbayes_ros.intake.placement import FrameSettings, Locator
+from pedbayes_ros.ros.base import BaseNode
+from pedbayes_ros.ros.health import Problem
+from pedbayes_ros.ros.messages import stamp_of
+
+REMEMBER_JUMP_S = 3.0
+
+
+class TfInput:
+    def __init__(self, node: BaseNode, settings: FrameSettings) -> None:
+        self._locator, self._last_ns = Locator(settings), 0
+        try:
+            self._tree: _Tree | None = _Tree(node)
+        except ImportError:
+            self._tree = None
+
+    def placement(self, frame_id: str, stamp_ns: int) -> Placement:
+        if self._tree is None:
+            return Placement(problem="the package tf2_ros is not installed")
+        if stamp_ns < self._last_ns - JUMP_BACK_S * 1e9:
+            self._tree.buffer.clear()  # else tf2 would ignore the next lap of a bag, as data from the past
+        self._last_ns = stamp_ns
+        return self._locator.placement(self._tree, frame_id, stamp_ns)
+
+
+class TfReport:
+    """What diagnostics say of the camera's pose. A camera that has never had tf is no fault, and gets no warning."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, object] = {}
+        self._placement, self._had_tf = Placement(), False
+        self._jumps, self._jumped_s = 0, -np.inf
+
+    def update(self, placement: Placement, scene: Scene, jumps: int) -> None:
+        if jumps > self._jumps:
+            self._jumped_s = time.monotonic()
+        self._placement, self._jumps = placement, jumps
+        self._had_tf |= placement.in_world is not None or placement.late_s > 0
+        source = "tf" if placement.in_world else f"from the background's flow, as {placement.problem}"
+        self.values = {"pose": source, "tf_late_ms": round(1e3 * placement.late_s), "tf_jumps": jumps}
+
+    def problems(self, frame_id: str) -> list[Problem]:
+        placement, found = self._placement, []
+        if self._had_tf and not placement.in_world:
+            remedy = "people are in the camera's frame, and its motion comes from the background's flow"
+            found.append(Problem("tf", f"{placement.problem}: {remedy}"))
+        if time.monotonic() - self._jumped_s < REMEMBER_JUMP_S:
+            text = (
+                f"tf has jumped in {placement.world_frame}, and flow has bridged that: odom_frame_id should be smooth"
+            )
+            found.append(Problem("jump", text))
+        if frame_id.endswith("_link") and "optical" not in frame_id and not (placement.in_world or placement.on_base):
+            text = f"{frame_id} sounds like a body frame, and no tf tells: positions are in optical axes, so set optical_frame_id"
+            found.append(Problem("body", text))
+        return found
+
+
+class _Tree:
+    def __init__(self, node: BaseNode) -> None:
+        import tf2_ros
+
+        class CountedBuffer(tf2_ros.Buffer):
+            def set_transform(self, transform: Any, authority: str) -> None:
+                node.callbacks += 1
+                super().set_transform(transform, authority)
+
+        self.buffer, self._unknown = CountedBuffer(), tf2_ros.TransformException
+        self._listener = tf2_ros.TransformListener(self.buffer, node)
+
+    def pose(self, parent: str, child: str, stamp_ns: int) -> Pose | None:
+        found = self._lookup(parent, child, stamp_ns)
+        if found is None:
+            return None
+        shift, turn = found.transform.translation, found.transform.rotation
+        return Pose.of_quaternion(np.array([turn.x, turn.y, turn.z, turn.w]), np.array([shift.x, shift.y, shift.z]))
+
+    def newest_ns(self, parent: str, child: str) -> int | None:
+        found = self._lookup(parent, child, 0)
+        return None if found is None else stamp_of(found)
+
+    def _lookup(self, parent: str, child: str, stamp_ns: int) -> Any:
+        try:
+            return self.buffer.lookup_transform_core(parent, child, Time(nanoseconds=stamp_ns))
+        except self._unknown:
+            return None

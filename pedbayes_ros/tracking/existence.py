@@ -1,0 +1,26 @@
+"""The log odds that a person is where the filter says. They fall only where that person should have been seen."""
+
+import numpy as np
+from scipy.special import logit
+
+from pedbayes_ros.core.arrays import Array
+
+LOST, CONFIRMED, MOST = -10.0, 3.0, 5.0  # below the first, somebody must be recognised; at the second, they get an id
+AGAIN = 0.6  # what it is worth that a candidate is where one was expected
+SUREST = 0.98  # of a single sighting's probability
+MISS_PER_S = 12.0  # in plain view, far away
+NEAR_M, NEAR_POWER = 3.0, 1.5  # within this range, a detector loses people for longer spells, the nearer the longer
+SPRAWLED_SHARE = 0.3  # and so it does those who sit or lie
+
+
+def after_sighting(existence: Array, probability: Array, threshold: Array) -> Array:
+    """Whoever is validated exists, however long they were missed."""
+    margin = logit(probability.clip(1 - SUREST, SUREST)) - logit(threshold.clip(1 - SUREST, SUREST))
+    before = np.where(probability > threshold, np.maximum(existence, 0), existence)
+    return np.minimum(before + margin + AGAIN, MOST)
+
+
+def after_miss(existence: Array, in_view: Array, range_m: Array, is_sprawled: Array, elapsed_s: float) -> Array:
+    """`in_view` is the share of each that is in the picture and not covered."""
+    rate = MISS_PER_S * np.minimum(range_m / NEAR_M, 1) ** NEAR_POWER * np.where(is_sprawled, SPRAWLED_SHARE, 1)
+    return existence - rate * in_view * elapsed_s

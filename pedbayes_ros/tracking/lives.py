@@ -1,0 +1,119 @@
+"""What a frame does to each track: it is predicted, and then either sighted or missed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pedbayes_ros.appearance.visibility import uncovered_shares
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import centres, clip
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.scene import Scene, Status
+from pedbayes_ros.scene.outline import FEET, HEAD, Outlines
+from pedbayes_ros.scene.scale import rescaled, scale_of
+from pedbayes_ros.scene.state import POSITION, VELOCITY, LinesOfSight
+from pedbayes_ros.tracking import existence
+from pedbayes_ros.tracking import filter as kalman
+from pedbayes_ros.tracking.filter import Beliefs
+from pedbayes_ros.tracking.framing import boxes_of, framings_of
+from pedbayes_ros.tracking.sightings import Sightings
+from pedbayes_ros.tracking.track import Track, beliefs_of
+
+SCALE_MEMORY_S = 1.0
+LEAVING_M_S, LEAVING_S = (
+    0.3,
+    0.4,
+)  # whoever walks this fast, and will be beyond the picture's side this soon, is leaving
+HALT_S = 0.15  # in this time, somebody near who is no longer seen is taken to have stopped
+STEERING_ROUGHNESS = 4.0  # the variance of a box that the ISM has found, against a detector's
+GLIMPSED = 0.15  # even somebody who is covered shows now and then
+ENOUGH_ROWS = 0.4  # of a box, for a detector to see it
+
+
+def predict(tracks: list[Track], scene: Scene, earlier: Scene) -> None:
+    if tracks:
+        _keep(tracks, kalman.predicted(beliefs_of(tracks), scene, earlier), scene)
+
+
+def start(seen: Sightings, rows: Array) -> list[Track]:
+    if not len(rows):
+        return []
+    scene = seen.people.scene
+    beliefs = kalman.started(seen.placed.states[rows], scene)
+    tracks = [Track(beliefs[i], seen.placed.scale_variance[row], scene.time_s) for i, row in enumerate(rows)]
+    _note(tracks, beliefs, seen, rows)
+    return tracks
+
+
+def sight(tracks: list[Track], seen: Sightings, rows: Array) -> None:
+    """The scale comes first, so that the filter does not take a change of it for motion.
+
+    The rulers' errors last, so their information is averaged over time, and not summed.
+    """
+    if not tracks:
+        return
+    scene, outlines, beliefs = seen.people.scene, seen.outlines[rows], beliefs_of(tracks)
+    scale = scale_of(beliefs.merged(), outlines, scene)
+    unseen_s = np.array([scene.time_s - track.seen_s for track in tracks])
+    age_s = np.array([scene.time_s - track.born_s for track in tracks])
+    share = np.minimum(unseen_s / np.minimum(age_s + unseen_s, SCALE_MEMORY_S), 0.5)
+    information = (1 - share) / np.array([track.scale_variance for track in tracks]) + share / scale.variance
+    factors = scale.factors(share / scale.variance / information)
+    for track, variance in zip(tracks, 1 / information, strict=True):
+        track.scale_variance = variance
+    beliefs = Beliefs(rescaled(beliefs.modes, factors[:, None], scene), beliefs.weights)
+    _note(tracks, kalman.corrected(beliefs, outlines, scene), seen, rows)
+
+
+def steer(tracks: list[Track], found: Detections) -> None:
+    outlines = Outlines.of(found)
+    rough = replace(outlines, variances=STEERING_ROUGHNESS * outlines.variances)
+    _keep(tracks, kalman.corrected(beliefs_of(tracks), rough, found.scene), found.scene)
+
+
+def miss(tracks: list[Track], seen: Sightings, elapsed_s: float) -> None:
+    if not tracks:
+        return
+    scene, boxes = seen.people.scene, np.array([track.box for track in tracks])
+    columns, rows = (clip(boxes, scene.view.size)[:, 2:] / boxes[:, 2:]).T
+    uncovered = np.maximum(uncovered_shares(boxes, seen.people.accepted().boxes), GLIMPSED)
+    in_view = columns * np.minimum(rows / ENOUGH_ROWS, 1) * uncovered
+    range_m = LinesOfSight.to(beliefs_of(tracks).merged().mean[:, POSITION], scene).range_m
+    before, is_sprawled = np.array([(track.existence, track.is_sprawled) for track in tracks]).T
+    after = existence.after_miss(before, in_view * (scene.status != Status.BLIND), range_m, is_sprawled, elapsed_s)
+    for track, log_odds, is_near in zip(tracks, after, range_m < existence.NEAR_M, strict=True):
+        track.existence = log_odds
+        if is_near and not track.is_leaving:  # else their last velocity would carry them through the robot, and away
+            track.belief.modes.mean[:, VELOCITY] *= np.exp(-elapsed_s / HALT_S)
+
+
+def _note(tracks: list[Track], beliefs: Beliefs, seen: Sightings, rows: Array) -> None:
+    """Keeps what these sightings show."""
+    people, outlines, scene = seen.people[rows], seen.outlines[rows], seen.people.scene
+    mean = beliefs.merged().mean
+    line, framings = LinesOfSight.to(mean[:, POSITION], scene), framings_of(mean, outlines, people.boxes, scene)
+    log_odds = np.array([track.existence for track in tracks])
+    log_odds = existence.after_sighting(log_odds, people.probability, people.threshold)
+
+    sideways_m_s, width_px = (mean[:, VELOCITY] * line.across).sum(axis=1), scene.view.size[0]
+    soon_px = centres(people.boxes)[:, 0] + LEAVING_S * sideways_m_s / line.range_m * scene.focal_px
+    is_leaving = np.where(sideways_m_s > 0, soon_px > width_px, soon_px < 0) & (np.abs(sideways_m_s) > LEAVING_M_S)
+    is_leaving |= outlines.cut_side * sideways_m_s > LEAVING_M_S
+
+    is_validated = people.is_accepted
+    for i, track in enumerate(tracks):
+        track.seen_s, track.existence, track.is_validated = scene.time_s, log_odds[i], is_validated[i]
+        track.last_place = mean[i, POSITION]
+        track.score, track.row_sigma_px, track.framing = people.score[i], people.row_sigma_px[i], framings[i]
+        track.is_sprawled, track.half_width_m = outlines.is_sprawled[i], outlines.width[i] * line.range_m[i] / 2
+        track.is_leaving, track.is_whole = is_leaving[i], not outlines.bound[i, [HEAD, FEET]].any()
+    _keep(tracks, beliefs, scene)
+
+
+def _keep(tracks: list[Track], beliefs: Beliefs, scene: Scene) -> None:
+    states = beliefs.merged()
+    boxes = boxes_of(states.mean, np.array([track.framing for track in tracks]), scene)
+    across = LinesOfSight.to(states.mean[:, POSITION], scene).across
+    sigmas_m = np.sqrt(np.einsum("ni,nij,nj->n", across, states.covariance[:, POSITION, POSITION], across))
+    for i, track in enumerate(tracks):
+        track.belief, track.box, track.sideways_sigma_m = beliefs[i], boxes[i], sigmas_m[i]

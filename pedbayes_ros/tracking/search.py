@@ -1,0 +1,33 @@
+"""Each instance model looks for its person where the detector has just lost them (Seemann et al., Sec. 4.2).
+
+What it finds steers the filter and excuses the miss. It is no sighting: only a detector says that somebody is seen.
+"""
+
+import numpy as np
+
+from pedbayes_ros.appearance.appearance import Appearance
+from pedbayes_ros.core.boxes import iou, share_in_picture
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.pyramid import Pyramid
+from pedbayes_ros.tracking import lives
+from pedbayes_ros.tracking.sightings import Sightings
+from pedbayes_ros.tracking.track import Track
+
+SEARCH_S = 1.0
+LEAST_IN_PICTURE, TAKEN_IOU = 0.7, 0.6
+FOUND_LOG_RATIO = 2.0
+SPARE_WHEN_SEARCHING = 0.5  # the share of the ISM's budget that is left for comparing and learning
+
+
+def search(missed: list[Track], seen: Sightings, picture: Pyramid, appearance: Appearance) -> list[Track]:
+    """Those who were found."""
+    scene, others, found = seen.people.scene, seen.people.accepted().boxes, {}
+    for track in sorted(missed, key=lambda track: -track.seen_s):
+        is_recent = track.id and track.existence > 0 and scene.time_s - track.seen_s <= SEARCH_S
+        if is_recent and track.is_whole and share_in_picture(track.box[None], picture.size)[0] >= LEAST_IN_PICTURE:
+            box, log_ratio = appearance.find(track.likeness, picture, track.box, others, SPARE_WHEN_SEARCHING)
+            if log_ratio > FOUND_LOG_RATIO and iou(box[None], others).max(initial=0) < TAKEN_IOU:
+                found[track] = box
+    if found:
+        lives.steer(list(found), Detections.of(scene, list(found.values()), np.zeros(len(found))))
+    return list(found)

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from driving import Robot, Walker, nearest
+
+from pedbayes_ros.core.errors import InputError
+
+TARGET, OTHER = Walker("red", 4, 0), Walker("blue", 3, 1.7)
+
+
+def stand(trip, *walkers, frames=10):
+    return [trip.frame(Robot(), *walkers) for _ in range(frames)]
+
+
+@pytest.fixture
+def following(drive):
+    trip = drive({"detector": "external", "remember_s": 2})
+    seen = stand(trip, TARGET, OTHER)[-1]
+    assert trip.pipeline.tracker.follow(0) == nearest(seen, TARGET)["id"]  # the other is nearer, but not ahead
+    stand(trip, TARGET, OTHER)
+    return trip
+
+
+def test_nobody_and_an_unknown_id_cannot_be_followed(drive):
+    trip = drive()
+    for person, cause in ((0, "nobody with an id"), (77, "nobody has the id 77")):
+        with pytest.raises(InputError, match=cause):
+            trip.pipeline.tracker.follow(person)
+
+
+def test_the_target_outlasts_remember_s(following):
+    assert not stand(following, OTHER, frames=40)[-1].target
+    back = stand(following, OTHER, Walker("red", 5, -1))[-1]
+    assert back.target == nearest(back, Walker("red", 5, -1))["id"] != 0
+
+
+def test_after_a_reset_they_are_recognised_under_a_new_id(following):
+    before = stand(following, TARGET, OTHER, frames=1)[-1].target
+    following.time_s += 60
+    swapped = Walker("red", 4, 1.7), Walker("blue", 4, 0)
+    after = stand(following, *swapped)[-1]
+    assert before != after.target == nearest(after, swapped[0])["id"]
+
+
+@pytest.mark.parametrize("stranger", ["dark", "striped", "blue"])
+@pytest.mark.parametrize("gap_frames", [0, 15])
+def test_a_stranger_in_their_place_is_not_followed(following, stranger, gap_frames):
+    stand(following, frames=gap_frames)
+    targets = [result.target for result in stand(following, Walker(stranger, 4, 0), frames=25)]
+    assert not any(targets[5:])
+
+
+def test_somebody_who_walks_up_until_only_legs_are_left_stays_the_target(following):
+    first = stand(following, TARGET, frames=1)[-1].target
+    results = [following.frame(Robot(), Walker("red", x, 0)) for x in [*np.arange(4, 0.8, -0.1), *[0.8] * 10]]
+    assert {result.target for result in results} == {first}
