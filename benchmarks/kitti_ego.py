@@ -19,7 +19,7 @@ from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.core.pose import Placement, Pose
 from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.core.view import View
-from pedbayes_ros.localisation.observation import VISIBLE_SIGMA
+from pedbayes_ros.localisation.observation import observe
 from pedbayes_ros.output.obstacles import CHI2_95
 from pedbayes_ros.scene.body import BODY_HEIGHT_M, BODY_SIGMA
 from pedbayes_ros.scene.mount import MountSettings
@@ -71,17 +71,19 @@ class Drive:
 
 def ours(drive):
     """Position, velocity and the position's covariance in the camera's axes, by frame and true id."""
-    appearance = recipes.appearance(load_model(), AppearanceSettings(ism_regions_per_s=0, use_colour=False))
+    model = load_model()
+    errors = model.part("behind_others/rows")
+    appearance = recipes.appearance(model, AppearanceSettings(ism_regions_per_s=0, use_colour=False))
     surveyor, tracker, found = Surveyor(MOUNT), Tracker(appearance, TrackerSettings()), {}
     blank = np.zeros((8, 8, 3), np.uint8)
     for number, pose in enumerate(drive.poses):
         scene = Scene(View(SIZE), time_s=number * PERIOD_S, status=Status.OK, camera=drive.camera)
         frame, (boxes, scores) = Frame(blank, scene, Placement(in_world=pose)), drive.boxes(number)
         scored = Detections.of(surveyor.update(frame), boxes, scores)
-        scored = scored.with_cues(look=np.where(scores > TEACHING_SCORE, TEACHING_LOG_ODDS + 1, np.nan), look_box=boxes)
-        scored = scored.replace(
-            scene=surveyor.learn(scored), probability=scores, row_sigma_px=VISIBLE_SIGMA * boxes[:, [3, 3]]
+        teachers = scored.with_cues(
+            look=np.where(scores > TEACHING_SCORE, TEACHING_LOG_ODDS + 1, np.nan), look_box=boxes
         )
+        scored = observe(scored, errors).replace(scene=surveyor.learn(teachers), probability=scores)
         world = tracker.update(frame, scored)
         for person, row in drive.matched(number, world.tracked.boxes):
             (one,) = np.flatnonzero(world.people.id == world.tracked.id[row])

@@ -11,8 +11,8 @@ INTERFACES = [*(f"msg/{name}.msg" for name in MESSAGES), "srv/Follow.srv"]
 HEAD = """# Reference
 
 `make docs` writes this page from the code. Topic names are relative, and all outputs are reliable, volatile and of
-depth 10. Every node also reports on `/diagnostics`. Parameters are read at the start, unless their meaning says otherwise;
-`pedbayes run --set NAME=VALUE` takes those of the method.
+depth 10. Every node also reports on `/diagnostics`. Parameters are read at the start, unless their meaning says
+otherwise; `pedbayes run --set NAME=VALUE` takes those of the method.
 """
 
 

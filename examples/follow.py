@@ -15,7 +15,7 @@ from rclpy.time import Time
 from sensor_msgs.msg import PointCloud2
 
 DISTANCE_M, STOP_M = 2.5, 1.5
-FASTEST_M_S, FASTEST_RAD_S, SEARCH_RAD_S = 1.0, 0.8, 0.4
+FASTEST_M_S, FASTEST_RAD_S, SEARCH_RAD_S = 1.0, 0.5, 0.4
 STALE_S, SEARCH_S = 0.5, 5.0
 ASIDE_RAD = 0.3  # a target who was lost further out than this has left the picture
 
@@ -54,7 +54,7 @@ class Follower(Node):
         self._drive.publish(command)
 
     def _in_camera(self, target, camera):
-        """How far to the right of the optical frame and how far ahead of it. Without tf, the target comes in that frame."""
+        """To the right of the optical frame, and ahead of it. Without tf, the target comes in that frame."""
         point = target.pose.position
         if target.header.frame_id == camera:
             return point.x, point.z

@@ -83,7 +83,7 @@ class Appearance:
         return view.features is not None
 
     def log_ratios(self, likenesses: list[Likeness], views: list[View], is_asked: Array | bool = True) -> Array:
-        """For each pair. The ISM speaks on those that are asked, where it knows the person and the view is described."""
+        """For each pair. The ISM speaks where it is asked, knows the person, and has described the view."""
         if not likenesses or not views:
             return np.zeros((len(likenesses), len(views)))
         by_colour, shared = self.colour_scores(likenesses, views)

@@ -50,8 +50,7 @@ def _shared(values: Array, bins: int) -> Array:
 
 
 def nearness(a: Array, b: Array) -> tuple[Array, Array]:
-    """For each of `a` and each of `b`: minus the log of their Bhattacharyya distance, over what both show; and the share
-    of the body that this is."""
+    """For each pair: minus the log of the Bhattacharyya distance over what both show, and the share that this is."""
     a_mass, b_mass = a.sum(axis=2), b.sum(axis=2)
     overlap = np.einsum("isb,jsb->ijs", np.sqrt(a), np.sqrt(b)) / np.sqrt(a_mass[:, None] * b_mass + 1e-12)
     common = np.minimum(a_mass[:, None], b_mass)

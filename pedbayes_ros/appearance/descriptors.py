@@ -1,4 +1,4 @@
-"""A descriptor for each band across a body: its colours, and what the near network's first layers make of its texture."""
+"""A descriptor for each band across a body: its colours, and its texture by the near network's first layers."""
 
 import cv2
 import numpy as np
@@ -46,7 +46,7 @@ class Descriptors:
         return np.sqrt(np.dstack([texture[MARGIN:-MARGIN, MARGIN:-MARGIN], colours]))
 
     def bands(self, cells: Array, visible: Array | None = None) -> tuple[Array, Array]:
-        """The means (BANDS, channels) over what is in view of the silhouette, and the share of each band that this is."""
+        """The means (BANDS, channels) over what is in view of the silhouette, and that share of each band."""
         weights = self._figure if visible is None else self._figure * _on_cells(visible)
         masses = _ROWS_IN_BANDS @ weights.sum(axis=1)
         means = _ROWS_IN_BANDS @ np.einsum("rc,rcd->rd", weights, cells) / (masses[:, None] + 1e-12)

@@ -39,8 +39,8 @@ def train(
     overwrite: bool,
     source: SourceOptions,
 ) -> None:
-    """Learn a model's edges and appearance from labelled sequences, its networks from stills in COCO's or YOLO's format, and its ISM
-    from folders of images with masks.
+    """Learn a model's edges and appearance from labelled sequences, its networks from stills in COCO's or YOLO's
+    format, and its ISM from folders of images with masks.
 
     What the inputs cannot teach is kept from the default model.
     """

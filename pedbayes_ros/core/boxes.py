@@ -5,6 +5,9 @@ import numpy as np
 from pedbayes_ros import _hog
 from pedbayes_ros.core.arrays import Array
 
+# How far short of the border a detector ends the box of somebody who is cut: sideways and in rows, in box heights.
+BORDER_MARGINS = np.array([0.01, 0.035])
+
 
 def area(boxes: Array) -> Array:
     return boxes[:, 2] * boxes[:, 3]
@@ -58,7 +61,7 @@ def with_rows(boxes: Array, rows: Array) -> Array:
 
 def cut_by_border(boxes: Array, size: tuple[int, int]) -> Array:
     """Whether the border cuts each box (N, 4) at its left, top, right and bottom."""
-    margin = 1 + 0.01 * boxes[:, 3:]  # a detector that clips its boxes leaves them about here
+    margin = 1 + BORDER_MARGINS * boxes[:, 3:]
     return np.hstack([boxes[:, :2] < margin, boxes[:, :2] + boxes[:, 2:] > size - margin])
 
 

@@ -33,8 +33,8 @@ def load_model(path: str | Path | None = None) -> Model:
     if version == FORMAT_VERSION:
         return model
     note = (
-        f"the model {path} is from release 0.1.0 and has no near network or learnt appearance, so those and the near edge "
-        "are taken from the default model; `pedbayes train` fits all edges together again"
+        f"the model {path} is from release 0.1.0 and has no near network or learnt appearance, so those and the "
+        "near edge are taken from the default model; `pedbayes train` fits all edges together again"
     )
     return dataclasses.replace(from_format_1(model, load_model()), notes=() if model.recipe == "paper" else (note,))
 

@@ -41,9 +41,10 @@ def one_a_person(upright: Detections, near: Detections) -> Detections:
     Where they disagree, people who are upright and whole are the second look's, and all others the near network's.
     """
     agreement = _agreement(upright, near)
-    belief = (agreement * near.cues.belief).max(axis=1, initial=0)
+    is_left = _is_left_to_the_look(near, upright)
+    belief = ((agreement | _stand_ins(upright, near) & is_left) * near.cues.belief).max(axis=1, initial=0)
     upright = upright.with_cues(belief=np.where(belief > 0, belief, np.nan))
-    near = near[~agreement.any(axis=0) & ~_is_left_to_the_look(near, upright)]
+    near = near[~agreement.any(axis=0) & ~is_left]
     return upright[~_is_replaced(upright, near[near.cues.belief > 0])].followed_by(near)
 
 
@@ -53,6 +54,12 @@ def _agreement(upright: Detections, near: Detections) -> Array:
     overlaps = iou(_visible(upright), near.boxes)
     both_stand = (upright.cues.look > 0)[:, None] & (near.cues.is_whole | (is_cut & (overlaps > CUT_IOU)))
     return (overlaps > SAME_IOU) & (both_stand | (near.cues.belief < 0))
+
+
+def _stand_ins(upright: Detections, near: Detections) -> Array:
+    """For each pair, whether that is the look's best box on the near one. It keeps whom that one gives up."""
+    overlaps = iou(_visible(upright), near.boxes) * (upright.cues.look > 0)[:, None]
+    return (overlaps > REPLACED_IOU) & (overlaps == overlaps.max(axis=0, initial=0))
 
 
 def _is_left_to_the_look(near: Detections, upright: Detections) -> Array:

@@ -94,7 +94,7 @@ class ReidentifierNode(StageNode):
     def check(self) -> list[Problem]:
         problems, is_following = super().check(), self.stage.target.is_chosen
         if self._status != Status.OK and (self.wanted(topics.OBSTACLES) or is_following):
-            text = f"no obstacles or target are sent while the status is {self._status.name}: see the detector's diagnostics"
+            text = f"no obstacles are sent while the status is {self._status.name}: see the detector's diagnostics"
             problems.append(Problem("withheld", text))
         if is_following and not self._target:
             problems.append(Problem("lost", "the target is lost, and is sent again once they are surely recognised"))

@@ -61,7 +61,7 @@ class TfReport:
             )
             found.append(Problem("jump", text))
         if frame_id.endswith("_link") and "optical" not in frame_id and not (placement.in_world or placement.on_base):
-            text = f"{frame_id} sounds like a body frame, and no tf tells: positions are in optical axes, so set optical_frame_id"
+            text = f"{frame_id} sounds like a body frame, but positions are in optical axes: set optical_frame_id"
             found.append(Problem("body", text))
         return found
 

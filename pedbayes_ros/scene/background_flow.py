@@ -10,7 +10,7 @@ from pedbayes_ros.core.arrays import Array
 WORKING_PIXELS = 30_000
 CORNERS = 80
 MIN_INLIERS = 8
-# A floor has faint corners, and only it tells the camera's speed. So these points are followed too, as shares of the frame.
+# A floor has faint corners, and only it tells the camera's speed. So these shares of the frame are followed too.
 FLOOR_POINTS = np.array([(x, y) for x in np.linspace(0.1, 0.9, 7) for y in (0.7, 0.8, 0.9)])
 LEAST_TEXTURE = 3e-4  # OpenCV's measure of a window
 

@@ -84,7 +84,7 @@ class Mount:
         return Ground(down / height_m, errors.T @ errors / height_m**2, source)
 
     def accounts(self, learnt: Ground) -> list[tuple[Ground, float]]:
-        """Each reading's ground, fused with what was learnt, and then that alone; each with what it costs to believe."""
+        """Each reading's ground, fused with what was learnt, and then that alone; each with its cost."""
         crowd_covariance = learnt.covariance + CROWD_SIGMA**2 * np.outer(learnt.plane, learnt.plane)
         found = []
         for reading in (LEVEL, LIFTED, SLOPE):

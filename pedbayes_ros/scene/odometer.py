@@ -68,7 +68,7 @@ class Odometer:
         return replace(moved, source=PoseSource.TF, speed_sigma=STEP_SHARE * shift_m / elapsed_s)
 
     def _is_jump(self, step: Pose, earlier_rates: Array, scene: Scene, flow: Flow | None, elapsed_s: float) -> bool:
-        """A step is sound if it goes on as tf's last one did, or as the camera did. The picture can vouch for a turn."""
+        """A step is sound if it goes on as tf's last one did, or as the camera did. Flow can vouch for a turn."""
         last = self._pose
         own_rates = np.array([last.velocity, last.angular_velocity]) @ last.own.rotation
         surprises = np.array([earlier_rates, own_rates]) * elapsed_s - (step.position, vector_of(step.rotation))

@@ -18,7 +18,9 @@ COLUMN_SIGMA, ROW_SIGMA, SIZE_SIGMA = 0.042, 0.025, 0.12
 WHOLE_SIZE_SIGMA = 0.6  # the rows have said it already. This only keeps the bulk near the height
 PART_ROUGHNESS = 2.0  # the rows of a part of a body are rougher, and their errors last
 MOST_COLUMN_SIGMA_RAD = 0.04
-TALLEST_M, BULKIEST_M = 1.95, 2.1
+TALLEST_M = 1.95
+# A stride or a bag makes a box wider than this allows. But within that range, too near is the safe mistake.
+BULKIEST_M, CLOSE_M = 2.1, 2.0
 MOST_COMPLETED = 0.35  # the share of a body beyond the border at which its box says nothing of its height
 PROTRUDING_PX = 2.0  # a box that reaches further over the side has been completed by its detector
 
@@ -68,7 +70,8 @@ class Outlines:
         bound[:, HEAD], bound[:, FEET] = ~has_head, -1 * ~has_feet
         bound[:, SIZE] = (left_is_cut | right_is_cut) & ~is_completed
         farthest_m = _farthest_m(scene, top, bottom, top_is_cut, ~has_feet)
-        farthest_m = np.where(has_feet, farthest_m, np.minimum(farthest_m, BULKIEST_M / stature))
+        by_width_m = BULKIEST_M / stature
+        farthest_m = np.where(~has_feet & (by_width_m < CLOSE_M), np.minimum(farthest_m, by_width_m), farthest_m)
         return cls(values, sigmas**2, bound, cut_side, stature, per_px * visible[:, 2], is_sprawled, farthest_m)
 
     def __getitem__(self, rows: Array) -> "Outlines":

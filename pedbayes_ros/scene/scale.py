@@ -88,9 +88,11 @@ def rescaled(states: States, factors: Array, scene: Scene) -> States:
 
 def in_camera(states: States, scale_variance: Array, scene: Scene) -> tuple[Array, Array]:
     """Positions in the upright frame's axes, and their covariances with the scale's share."""
-    own = scene.pose.own
-    if scene.ground.source != GroundSource.MOUNT:
-        scale_variance = scale_variance + CROWD_SIGMA**2
+    own, ground, crowd_variance = scene.pose.own, scene.ground, CROWD_SIGMA**2
+    if ground.source == GroundSource.MOUNT:  # only as far as the ground's height is open has the crowd set it
+        height_variance = float(ground.plane @ ground.covariance @ ground.plane) * ground.camera_height_m**4
+        crowd_variance = min(height_variance, crowd_variance)
+    scale_variance = scale_variance + crowd_variance
     positions = own.from_parent(states.mean[:, POSITION])
     level = scene.ground.level_axes[:2]
     covariance = (

@@ -13,7 +13,7 @@ from pedbayes_ros.tracking.track import Track, beliefs_of
 # Prior log odds, against a person who was in the last frame: of one who was not, and of one who has no id yet.
 ABSENT, UNCONFIRMED = -3.0, -2.0
 CLUTTER_ODDS = 4.0  # false candidates against new people
-# How far a stranger's measurements are from anybody's: the three angles in body heights, then the logs of size and range.
+# The scatter of a stranger's measurements: the three angles in body heights, then the logs of size and range.
 STRANGER_SIGMAS = np.array([4.0, 1.0, 1.0, 1.0, 1.0])
 WIDEST_STATURE = 0.5  # beyond this, the picture itself bounds where a stranger can be
 CHANGED_LOOKS = -2.5  # log odds that somebody looks quite different for a moment, in a shadow or behind a post

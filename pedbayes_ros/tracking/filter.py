@@ -14,15 +14,15 @@ from pedbayes_ros.scene.outline import BEARING, UNMEASURED, Outlines
 from pedbayes_ros.scene.state import BULK, DIMENSIONS, POSITION, VELOCITY, LinesOfSight, States, expected
 
 STANDING, WALKING = range(2)
-SWITCHES_PER_S = 0.1  # between the two
+SWITCHES_PER_S = 0.05  # between the two
 # Standard deviations of a walker's velocity along each level axis: of anybody's, and of one who has just set off.
-SPEED_SIGMA_M_S, START_SIGMA_M_S = 0.9, 0.9
-SPEED_MEMORY_S = 15.0
+SPEED_SIGMA_M_S, START_SIGMA_M_S = 1.1, 0.9
+SPEED_MEMORY_S = 30.0
 CLIMB_SIGMA = 0.08  # of a walker's rise against their way
 # Random walks, as standard deviations in the square root of a second.
 SWAY_M = np.array([0.04, 0.07])  # in each mode
 SHAKE_RAD = 0.004  # of the camera, beyond what its pose states
-BOX_DRIFT = 0.02  # of a box's size against the body's, which reads as range
+BOX_DRIFT = 0.013  # of a box's size against the body's, which reads as range
 BULK_DRIFT = 0.05
 OUTLIER_SIGMAS = 2.0  # a measurement that is further off counts for less: boxes jump more often than a Gaussian says
 

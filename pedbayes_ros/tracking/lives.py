@@ -11,7 +11,7 @@ from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.scene.outline import FEET, HEAD, Outlines
 from pedbayes_ros.scene.scale import rescaled, scale_of
-from pedbayes_ros.scene.state import POSITION, VELOCITY, LinesOfSight
+from pedbayes_ros.scene.state import HEIGHT, POSITION, VELOCITY, LinesOfSight
 from pedbayes_ros.tracking import existence
 from pedbayes_ros.tracking import filter as kalman
 from pedbayes_ros.tracking.filter import Beliefs
@@ -19,7 +19,7 @@ from pedbayes_ros.tracking.framing import boxes_of, framings_of
 from pedbayes_ros.tracking.sightings import Sightings
 from pedbayes_ros.tracking.track import Track, beliefs_of
 
-SCALE_MEMORY_S = 1.0
+SCALE_MEMORY_S = 0.6
 LEAVING_M_S, LEAVING_S = (
     0.3,
     0.4,
@@ -107,6 +107,8 @@ def _note(tracks: list[Track], beliefs: Beliefs, seen: Sightings, rows: Array) -
         track.score, track.row_sigma_px, track.framing = people.score[i], people.row_sigma_px[i], framings[i]
         track.is_sprawled, track.half_width_m = outlines.is_sprawled[i], outlines.width[i] * line.range_m[i] / 2
         track.is_leaving, track.is_whole = is_leaving[i], not outlines.bound[i, [HEAD, FEET]].any()
+        if track.is_whole:
+            track.height_m = mean[i, HEIGHT]
     _keep(tracks, beliefs, scene)
 
 

@@ -4,13 +4,14 @@ import numpy as np
 
 from pedbayes_ros.appearance.appearance import Appearance, View
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import share_in_picture
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.scene.state import DIMENSIONS, POSITION, VELOCITY, LinesOfSight
 from pedbayes_ros.tracking import association
 from pedbayes_ros.tracking.association import NEVER
 from pedbayes_ros.tracking.track import Resemblance, Track, beliefs_of
 
-# Prior log odds against a stranger, of somebody who walks on unseen: if they could not have been seen, and if they could.
+# Prior log odds against a stranger, of somebody who walks on: where they could not be seen, and where they could.
 UNOBSERVED, MISSED = 0.0, -2.5
 # Of a young track from a lost person, as standard deviations: sideways and away, as shares of the range; and in speed.
 STRANGER_SIGMAS = np.array([0.6, 0.6, 1.8])
@@ -52,9 +53,7 @@ def _by_whereabouts(lost: list[Track], young: list[Track], scene: Scene, newcome
     axes[:, 2, VELOCITY] = line.across
     innovation = np.einsum("yij,lyj->lyi", axes, new.mean - old.mean[:, None])
     covariance = axes @ (new.covariance + old.covariance[:, None]) @ axes.transpose(0, 2, 1) + np.diag(LOST_SIGMAS**2)
-    priors = np.array(
-        [[MISSED if track.is_leaving else np.clip(track.existence, MISSED, UNOBSERVED)] for track in lost]
-    )
+    priors = np.array([[_walking_on_prior(track, scene)] for track in lost])
     walked_on = priors + association.log_ratios(innovation, covariance, STRANGER_SIGMAS**2, 3)
 
     unseen_s = np.array([[scene.time_s - track.seen_s] for track in lost])
@@ -63,3 +62,10 @@ def _by_whereabouts(lost: list[Track], young: list[Track], scene: Scene, newcome
     is_within_reach = distances_m < FASTEST_M_S * unseen_s + LOST_SIGMAS[1] * line.range_m
     returns_per_s = RETURNING_SHARE * RETURN_S / (RETURN_S + unseen_s) ** 2
     return np.logaddexp(walked_on, np.where(is_within_reach, np.log(returns_per_s / newcomers_per_s), NEVER))
+
+
+def _walking_on_prior(track: Track, scene: Scene) -> float:
+    """Whoever has walked out can be here without turning back only if the camera has come after them."""
+    if not track.is_leaving:
+        return float(np.clip(track.existence, MISSED, UNOBSERVED))
+    return MISSED if share_in_picture(track.box[None], scene.view.size)[0] > 0 else NEVER

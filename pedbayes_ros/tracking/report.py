@@ -17,7 +17,6 @@ from pedbayes_ros.tracking.track import Track, beliefs_of
 LEAST_IN_PICTURE = 0.5  # of a predicted box
 MOST_SIDEWAYS_SIGMA_M = 0.4  # a box that is predicted more vaguely would miss its person
 RADIUS_M, MOST_RADIUS_M = 0.3, 1.1  # of somebody who stands, and who lies
-MOST_HEIGHT_SIGMA_M = 0.15
 LEAST_SPEED_M_S = 0.25  # of somebody who moves
 
 
@@ -71,7 +70,6 @@ def _as_people(tracks: list[Track], scene: Scene) -> People:
     least_speed = np.hypot(LEAST_SPEED_M_S, 2 * pose.speed_sigma)
 
     is_sprawled = np.array([track.is_sprawled for track in tracks])
-    knows_height = states.covariance[:, HEIGHT, HEIGHT] < MOST_HEIGHT_SIGMA_M**2
     half_width_m = np.array([track.half_width_m for track in tracks])
     return People(
         scene=scene,
@@ -81,7 +79,7 @@ def _as_people(tracks: list[Track], scene: Scene) -> People:
         position_covariance=position_covariance,
         velocity=velocity,
         velocity_covariance=velocity_covariance,
-        height_m=np.where(knows_height, states.mean[:, HEIGHT], 0),
+        height_m=np.array([track.height_m for track in tracks]),
         radius_m=np.minimum(np.hypot(RADIUS_M, is_sprawled * half_width_m), MOST_RADIUS_M),
         is_moving=(beliefs.weights[:, WALKING] > 0.5) & (np.linalg.norm(velocity, axis=1) > least_speed),
         seconds_since_seen=scene.time_s - np.array([track.seen_s for track in tracks]),

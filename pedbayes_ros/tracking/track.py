@@ -48,6 +48,7 @@ class Track:
     is_whole: bool = True
     is_sprawled: bool = False
     half_width_m: float = 0.0
+    height_m: float = 0.0  # when they were last seen whole
     is_leaving: bool = False  # on their way out at the picture's side
 
     def take_over(self, known: "Track") -> None:
