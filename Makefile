@@ -6,6 +6,7 @@ SHELL := /bin/bash
 .DELETE_ON_ERROR:
 
 ROS := . .venv/ros.bash &&
+PYTEST := $(ROS) PEDBAYES_DATA=$(DATA) python -m pytest
 FOLDERS := pedbayes_ros launch config msg srv kernel resource
 SOURCES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' -not -name '*.so')
 
@@ -15,8 +16,14 @@ setup: .venv/built
 demo: .venv/built .venv/vtest.avi
 	$(ROS) python examples/demo.py .venv/vtest.avi out/demo.mp4
 
+# The nodes' tests start several processes each, so only the others run side by side.
 test: .venv/built .venv/dev .venv/vtest.avi
-	$(ROS) PEDBAYES_DATA=$(DATA) python -m pytest $(ARGS)
+ifdef ARGS
+	$(PYTEST) $(ARGS)
+else
+	$(PYTEST) --ignore test/nodes --numprocesses 2 --dist worksteal
+	$(PYTEST) test/nodes
+endif
 
 lint: .venv/dev
 	.venv/bin/ruff check .

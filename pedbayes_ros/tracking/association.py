@@ -17,7 +17,7 @@ CLUTTER_ODDS = 4.0  # false candidates against new people
 STRANGER_SIGMAS = np.array([4.0, 1.0, 1.0, 1.0, 1.0])
 WIDEST_STATURE = 0.5  # beyond this, the picture itself bounds where a stranger can be
 CHANGED_LOOKS = -2.5  # log odds that somebody looks quite different for a moment, in a shadow or behind a post
-OTHER_CLOTHES, NEVER = -3.0, -50.0
+OTHER_CLOTHES, NEVER = -2.0, -50.0
 TAIL_DEGREES = 6.0  # of the Student distribution that judges an innovation
 
 

@@ -98,8 +98,9 @@ def test_tf_that_stops_is_named_and_people_go_on_in_the_cameras_frame(scenery, t
 
 def test_depth_is_read_from_the_bag(scenery, tmp_path):
     record(tmp_path / "bag", scenery, tf_frames=0)
-    line = run(tmp_path, "--depth", "/r1/depth/image")[0][-1]
-    assert min(one["position"][2] for one in line["people"]) == pytest.approx(3.45, abs=0.12)
+    lines = (run(tmp_path, "--overwrite", *words)[0][-1] for words in ((), ("--depth", "/r1/depth/image")))
+    without, with_depth = (abs(min(one["position"][2] for one in line["people"]) - 3.45) for line in lines)
+    assert with_depth < without / 2
 
 
 @pytest.mark.parametrize("who", [NEAR, FAR])

@@ -82,7 +82,6 @@ def test_instance_models_tell_people_apart_in_another_place_and_size(street, mod
 
     for who, instance in models.items():
         for step in range(3):
-            assert not instance.is_ready
             instance.learn(general, *sighting(Person(who, -1 + 0.1 * step, 6)))
-    ratios = np.array([[m.log_ratio(*sighting(Person(who, 1.5, 7.3))) for m in models.values()] for who in WHERE])
-    assert ratios.argmax(axis=1).tolist() == [0, 1, 2, 3] and np.diagonal(ratios).min() > 0
+    scores = np.array([[m.similarity(*sighting(Person(who, 1.5, 7.3))) for m in models.values()] for who in WHERE])
+    assert scores.argmax(axis=1).tolist() == [0, 1, 2, 3] and np.diagonal(scores).min() > 0

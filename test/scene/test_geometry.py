@@ -79,7 +79,7 @@ def test_any_box_gives_a_finite_position_and_a_valid_covariance(seed):
     boxes = np.random.default_rng(seed).uniform((-900, -900, 1, 1), 1500, (300, 4))
     scene = dataclasses.replace(SCENE, camera=Camera(300, 300, 320, 240, "equidistant", (0.1, -0.05, 0.01, 0)))
     people = locate(Detections.of(scene, boxes, np.ones(300)).replace(row_sigma_px=np.ones((300, 2))))
-    assert np.isfinite(people.position).all() and (people.position[:, 2] > 0).all()
+    assert np.isfinite(people.position).all()  # such a lens also sees beside and behind itself
     assert (np.linalg.eigvalsh(people.position_covariance) > -1e-6 * people.position_covariance.max()).all()
 
 
