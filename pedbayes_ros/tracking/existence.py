@@ -6,7 +6,7 @@ from scipy.special import logit
 from pedbayes_ros.core.arrays import Array
 
 LOST, CONFIRMED, MOST = -10.0, 3.0, 5.0  # below the first, somebody must be recognised; at the second, they get an id
-AGAIN = 0.6  # what it is worth that a candidate is where one was expected
+AGAIN = 0.3  # what it is worth that a candidate is where one was expected
 SUREST = 0.98  # of a single sighting's probability
 MISS_PER_S = 12.0  # in plain view, far away
 NEAR_M, NEAR_POWER = 3.0, 1.5  # within this range, a detector loses people for longer spells, the nearer the longer

@@ -20,10 +20,8 @@ from pedbayes_ros.tracking.sightings import Sightings
 from pedbayes_ros.tracking.track import Track, beliefs_of
 
 SCALE_MEMORY_S = 0.6
-LEAVING_M_S, LEAVING_S = (
-    0.3,
-    0.4,
-)  # whoever walks this fast, and will be beyond the picture's side this soon, is leaving
+# Whoever walks this fast, and will be beyond the picture's side this soon, is leaving.
+LEAVING_M_S, LEAVING_S = 0.3, 0.4
 HALT_S = 0.15  # in this time, somebody near who is no longer seen is taken to have stopped
 STEERING_ROUGHNESS = 4.0  # the variance of a box that the ISM has found, against a detector's
 GLIMPSED = 0.15  # even somebody who is covered shows now and then

@@ -10,6 +10,7 @@ from pedbayes_ros.core.boxes import iou, share_in_picture
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.pyramid import Pyramid
 from pedbayes_ros.tracking import lives
+from pedbayes_ros.tracking.existence import CONFIRMED
 from pedbayes_ros.tracking.sightings import Sightings
 from pedbayes_ros.tracking.track import Track
 
@@ -23,8 +24,9 @@ def search(missed: list[Track], seen: Sightings, picture: Pyramid, appearance: A
     """Those who were found."""
     scene, others, found = seen.people.scene, seen.people.accepted().boxes, {}
     for track in sorted(missed, key=lambda track: -track.seen_s):
-        is_recent = track.id and track.existence > 0 and scene.time_s - track.seen_s <= SEARCH_S
-        if is_recent and track.is_whole and share_in_picture(track.box[None], picture.size)[0] >= LEAST_IN_PICTURE:
+        was_sure = track.id and track.is_validated and track.is_whole and track.existence >= CONFIRMED
+        is_recent = scene.time_s - track.seen_s <= SEARCH_S
+        if was_sure and is_recent and share_in_picture(track.box[None], picture.size)[0] >= LEAST_IN_PICTURE:
             box, log_ratio = appearance.find(track.likeness, picture, track.box, others, SPARE_WHEN_SEARCHING)
             if log_ratio > FOUND_LOG_RATIO and iou(box[None], others).max(initial=0) < TAKEN_IOU:
                 found[track] = box

@@ -20,6 +20,7 @@ from pedbayes_ros.tracking.target import Target
 from pedbayes_ros.tracking.track import Track
 
 MOST_SIDEWAYS_SIGMA_M = 0.6  # somebody who is placed more vaguely must be recognised, and not just followed
+FRESH_S = 1.2  # after a longer gap, somebody else may stand in their place
 CLOSE_CALL = 4.0  # the ISM is asked where two accounts are closer than this
 YOUNG_S = 2.5  # how long a new track may turn out to be somebody known
 SURE, UNLIKELY, HESITATE_S = 3.0, -1.0, 0.3  # between these log odds of that, its id waits so long
@@ -112,6 +113,7 @@ class Tracker(Stage):
             return {}
         by_motion, likenesses = association.by_motion(tracks, seen, last_s), [track.likeness for track in tracks]
         is_fresh = np.array([[track.existence >= CONFIRMED or track.seen_s >= last_s] for track in tracks])
+        is_fresh &= np.array([[seen.people.scene.time_s - track.seen_s <= FRESH_S] for track in tracks])
         gains = by_motion + association.by_looks(self._appearance.log_ratios(likenesses, seen.views, False), is_fresh)
 
         regrets = association.regrets(gains)

@@ -12,7 +12,7 @@ from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.messages import stamp_of
 
 FOLLOWER = Path(__file__).parents[2] / "examples/follow.py"
-PERIOD_S = 0.2
+PERIOD_S, FASTEST_TURN_RAD_S = 0.2, 0.3
 # Time, x and y. Twice they dart aside, faster than the robot turns.
 ROUTE = np.array(
     [
@@ -70,9 +70,8 @@ def test_the_example_follows_one_person_for_a_minute_while_others_cross_and_they
     tracked, targets, clouds = (rig.listen(topic) for topic in (topics.TRACKED, topics.TARGET, topics.OBSTACLES))
     camera, robot = rig.camera(), Robot(height_m=0.9)
     rig.graph(camera_height_m=0.9, camera_pitch_rad=0, camera_roll_rad=0)
-    rig.process(
-        sys.executable, FOLLOWER, "--ros-args", "-p", "use_sim_time:=true"
-    )  # so its watchdog awaits no slow test
+    # With no clock its watchdog never fires, however slow the test is.
+    rig.process(sys.executable, FOLLOWER, "--ros-args", "-p", "use_sim_time:=true")
 
     def show():
         camera.send(scenery.picture(robot, [target_at(0)]))
@@ -99,9 +98,11 @@ def test_the_example_follows_one_person_for_a_minute_while_others_cross_and_they
         if camera.is_answered(targets):
             position = targets[-1].pose.position
             assert np.hypot(position.x - seen.x, position.z - seen.z) < 1.0, time_s
-        speed, turn_rate = commands[-1].linear.x, commands[-1].angular.z
+        speed = commands[-1].linear.x
+        turn_rate = np.clip(commands[-1].angular.z, -FASTEST_TURN_RAD_S, FASTEST_TURN_RAD_S)
         assert not (stops(clouds[-1]) and speed)
         step = PERIOD_S * speed * np.array([np.cos(robot.yaw), np.sin(robot.yaw)])
         robot = replace(robot, x=robot.x + step[0], y=robot.y + step[1], yaw=robot.yaw + PERIOD_S * turn_rate)
     assert (np.diff(np.array(in_view, int)) == -1).sum() >= 2 and len(crossed) >= 2
-    assert min(ranges_m) > 1.5 and max(ranges_m) < 6 and ranges_m[-1] < 3.5 and camera.is_answered(targets)
+    assert min(ranges_m) > 1.5 and max(ranges_m) < 6 and ranges_m[-1] < 3.5
+    rig.until(lambda: camera.is_answered(targets))

@@ -47,6 +47,15 @@ def test_a_stranger_never_inherits_an_id(shoot, known, stranger, hidden_s, appea
     assert walk(scene, stranger, appears_at) not in (first, None)
 
 
+def test_a_stranger_does_not_inherit_an_id_across_a_gap_in_the_stream(shoot):
+    scene = shoot()
+    first = walk(scene, "blue", -2, steps=5)
+    fps, scene.fps = scene.fps, 0.5
+    scene.frame(Person("red", -1.8, 6))
+    scene.fps = fps
+    assert walk(scene, "red", -1.8, steps=8) not in (first, None)
+
+
 @pytest.mark.parametrize("settings", [{}, {"use_colour": False}, {"ism_regions_per_s": 0}], ids=str)
 def test_two_people_who_cross_keep_their_ids(shoot, settings):
     scene, ids = shoot(settings), []
