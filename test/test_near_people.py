@@ -70,5 +70,5 @@ def test_a_floor_on_real_stills(data, model):
     detect = shown_to(Pipeline(model), frames=2)
     figures = {group.name: figures_of(group, detect) for group in sorted((data / "near").iterdir())}
     recalls, false_alarms = np.array(list(figures.values())).T
-    assert np.nanmean(recalls) >= 79 and np.nanmin(recalls) >= 58, figures
-    assert false_alarms.mean() <= 0.22 and figures["nobody"][1] <= 0.32, figures
+    assert np.nanmean(recalls) >= 80 and np.nanmin(recalls) >= 58, figures
+    assert false_alarms.mean() <= 0.22 and figures["nobody"][1] <= 0.25, figures

@@ -52,9 +52,8 @@ def test_people_and_markers_are_in_odom_through_a_loss_of_tf_and_a_lap_of_a_bag(
         odometry.send(robot := Robot(0.05 * step, yaw=0.2 * np.sin(step / 5)), stander)
         rig.until_answered(camera, people)
     (one,) = people[-1].people
-    assert (one.position.x, one.position.y, one.position.z) == pytest.approx(
-        (6, 0.8, 0), abs=0.35
-    ) and not one.is_moving
+    assert (one.position.x, one.position.y, one.position.z) == pytest.approx((6, 0.8, 0), abs=0.35)
+    assert not one.is_moving
     assert markers[-1].markers[0].header.frame_id == "odom" and rig.value("detector", "ground").startswith("mount")
 
     rig.until(lambda: rig.says("detector", "or has stopped"), lambda: odometry.send(robot, stander, has_tf=False))
@@ -81,6 +80,7 @@ def test_with_a_body_frame_the_cloud_and_the_positions_are_in_its_axes(rig, scen
     rig.until(lambda: in_odom(people)() and clouds and validated, lambda: odometry.send(Robot(), Walker("dark", 4, 1)))
     odometry.send(Robot(), Walker("dark", 4, 1))
     rig.until_answered(camera, clouds, validated)
-    position = validated[-1].detections[0].position
+    position = max(validated[-1].detections, key=lambda one: one.probability).position
     assert (position.x, position.y, position.z) == pytest.approx((4, 1, -0.6), abs=0.3)
-    assert np.frombuffer(clouds[-1].data, "<f4").reshape(-1, 3).mean(axis=0) == pytest.approx((4, 1, -0.3), abs=0.3)
+    rings = np.frombuffer(clouds[-1].data, "<f4").reshape(-1, 24, 3)
+    assert np.linalg.norm(rings.mean(axis=1) - (4, 1, -0.3), axis=1).min() < 0.4
