@@ -7,6 +7,7 @@ from pedbayes_ros.core.arrays import Array
 
 LOST, CONFIRMED, MOST = -10.0, 3.0, 5.0  # below the first, somebody must be recognised; at the second, they get an id
 AGAIN = 0.3  # what it is worth that a candidate is where one was expected
+LEAST_VALIDATED = 0.65  # and that it is validated, however barely: five such sightings confirm somebody
 SUREST = 0.98  # of a single sighting's probability
 MISS_PER_S = 12.0  # in plain view, far away
 NEAR_M, NEAR_POWER = 3.0, 1.5  # within this range, a detector loses people for longer spells, the nearer the longer
@@ -16,8 +17,8 @@ SPRAWLED_SHARE = 0.3  # and so it does those who sit or lie
 def after_sighting(existence: Array, probability: Array, threshold: Array) -> Array:
     """Whoever is validated exists, however long they were missed."""
     margin = logit(probability.clip(1 - SUREST, SUREST)) - logit(threshold.clip(1 - SUREST, SUREST))
-    before = np.where(probability > threshold, np.maximum(existence, 0), existence)
-    return np.minimum(before + margin + AGAIN, MOST)
+    if_validated = np.maximum(existence, 0) + np.maximum(margin + AGAIN, LEAST_VALIDATED)
+    return np.minimum(np.where(probability > threshold, if_validated, existence + margin + AGAIN), MOST)
 
 
 def after_miss(existence: Array, in_view: Array, range_m: Array, is_sprawled: Array, elapsed_s: float) -> Array:
