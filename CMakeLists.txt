@@ -38,13 +38,13 @@ if(KERNELS_ONLY)
   return()
 endif()
 
-# rosidl has installed a Python package of this name already. Ours is laid over it, and replaces its __init__.py.
+# rosidl has installed a Python package of this name already. Ours is laid over it.
 ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME}/ DESTINATION "${python_dir}/${PROJECT_NAME}"
   PATTERN "__pycache__" EXCLUDE PATTERN "*.pyc" EXCLUDE PATTERN "*.so" EXCLUDE)
 install(TARGETS ${kernels} LIBRARY DESTINATION "${python_dir}/${PROJECT_NAME}")
 
-foreach(program detector background localiser validator reidentifier pedbayes)
+foreach(program detector background localiser validator reidentifier one_process pedbayes)
   if(program STREQUAL "pedbayes")
     set(module cli.main)
   else()
@@ -58,4 +58,14 @@ install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/programs/pedbayes" DESTINATION bin
 install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
 
 ament_export_dependencies(rosidl_default_runtime)
+
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
+  ament_add_pytest_test(pytest test WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}" TIMEOUT 3600
+    ENV ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST)
+endif()
+
 ament_package()
+
+# Newer releases of ament install their empty __init__.py only in ament_package.
+install(FILES ${PROJECT_NAME}/__init__.py DESTINATION "${python_dir}/${PROJECT_NAME}")

@@ -16,13 +16,11 @@ setup: .venv/built
 demo: .venv/built .venv/vtest.avi
 	$(ROS) python examples/demo.py .venv/vtest.avi out/demo.mp4
 
-# The nodes' tests start several processes each, so only the others run side by side.
 test: .venv/built .venv/dev .venv/vtest.avi
 ifdef ARGS
 	$(PYTEST) $(ARGS)
 else
-	$(PYTEST) --ignore test/nodes --numprocesses 2 --dist worksteal
-	$(PYTEST) test/nodes
+	$(PYTEST) --numprocesses 3 --dist worksteal
 endif
 
 lint: .venv/dev
@@ -67,7 +65,7 @@ peers: .venv/dev
 
 # colcon builds a copy, since CMake refuses a NumPy that lies inside the source folder.
 .venv/built: .venv/core package.xml $(SOURCES)
-	rm -rf .venv/src && mkdir .venv/src && cp -a CMakeLists.txt package.xml $(FOLDERS) .venv/src
+	rm -rf .venv/src && mkdir .venv/src && cp -a CMakeLists.txt package.xml pyproject.toml test examples docs $(FOLDERS) .venv/src
 	$(ROS) colcon --log-base .venv/log build --base-paths .venv/src --build-base .venv/build --install-base .venv/install \
 		--cmake-args -DPython3_EXECUTABLE=$(CURDIR)/.venv/bin/python -Wno-dev --no-warn-unused-cli
 	touch $@

@@ -22,6 +22,7 @@ from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
 
 CYCLE_S, LIT_S = 5.0, 3.0
 LEAST_VISIBLE = 0.5
+CHOOSING_S = 0.5  # an id must be on them this long. A box that touches them in passing is somebody else's
 
 
 def is_lit(time_s):
@@ -54,13 +55,14 @@ def scored_frames(sequence, model):
 
 
 class Judge:
-    """Counts, for one person, from the first frame in which a tracker has them."""
+    """Counts, for one person, from when a tracker has steadily had them."""
 
     def __init__(self, labels, person):
         self._rows, self._person = labels.rows[labels.is_person], person
         is_shown = to_find(labels) & (visibility(labels) >= LEAST_VISIBLE) & (labels.rows[:, ID] == person)
         self._shown = set(labels.rows[is_shown, FRAME].tolist())
         self.chosen = 0  # the tracker's id
+        self._since_s = {}  # of the id that is on them
         self.counts = np.zeros(5, int)  # frames that show them: all, right, wrong; the others: all, wrong
 
     def _overlaps(self, number, boxes, size):
@@ -68,10 +70,13 @@ class Judge:
         overlaps, is_own = iou(clip(boxes, size), clip(rows[:, BOX], size)), rows[:, ID] == self._person
         return overlaps[:, is_own].max(axis=1, initial=0), overlaps[:, ~is_own].max(axis=1, initial=0)
 
-    def choose(self, number, ids, boxes, size):
-        own, others = self._overlaps(number, boxes, size)
-        if number in self._shown and ((own >= MIN_IOU) & (own > others)).any():
-            self.chosen, self.counts[:] = int(ids[own.argmax()]), 0
+    def choose(self, number, scene, ids, boxes):
+        own, others = self._overlaps(number, boxes, scene.view.source_size)
+        on_them = ids[(own >= MIN_IOU) & (own > others)].tolist() if number in self._shown else []
+        self._since_s = {one: self._since_s.get(one, scene.time_s) for one in on_them}
+        for one, since_s in self._since_s.items():
+            if scene.time_s - since_s >= CHOOSING_S:
+                self.chosen, self.counts[:] = int(one), 0
         return self.chosen
 
     def count(self, number, target_boxes, size):
@@ -91,7 +96,7 @@ def ours(frames, model, judge):
         world, view = tracker.update(frame, scored), frame.scene.view
         if is_lit(frame.scene.time_s):
             boxes, target = view.boxes_in_source(world.tracked.boxes), world.target
-            if not judge.chosen and judge.choose(number, world.tracked.id, boxes, view.source_size):
+            if not judge.chosen and judge.choose(number, frame.scene, world.tracked.id, boxes):
                 target = tracker.follow(judge.chosen)
             judge.count(number, boxes[world.tracked.id == target], view.source_size)
     return judge.counts
@@ -111,7 +116,7 @@ def by_id(rows, frames, judge):
     for number, frame, _ in frames:
         if is_lit(frame.scene.time_s):
             ids, boxes, size = rows[number][:, 0], rows[number][:, 1:], frame.scene.view.source_size
-            judge.count(number, boxes[ids == (judge.chosen or judge.choose(number, ids, boxes, size))], size)
+            judge.count(number, boxes[ids == (judge.chosen or judge.choose(number, frame.scene, ids, boxes))], size)
     return judge.counts
 
 

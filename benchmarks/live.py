@@ -9,8 +9,8 @@ from rclpy.serialization import serialize_message
 
 from pedbayes_ros.intake.camera_topics import CAMERA_FRAME, CAMERA_IMAGE, camera_info_beside
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.join import stamp_of_serialised
 from pedbayes_ros.ros.messages import camera_info_message, header_of, image_message
+from pedbayes_ros.ros.wire import stamp_of_serialised
 
 
 def cpu_s(pid):

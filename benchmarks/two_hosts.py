@@ -12,7 +12,7 @@ from contextlib import ExitStack
 
 from benchmarks.common import Report, parser
 from benchmarks.speed import SEQUENCE
-from pedbayes_ros.ros.graph import node_specs
+from pedbayes_ros.ros.graph import programs
 from pedbayes_ros.ros.processes import command
 
 CAMERA, BRAIN = (f"pedbayes-{os.getpid()}-{name}" for name in ("camera", "brain"))
@@ -61,8 +61,8 @@ def main():
 
     with ExitStack() as stack:
         connect(stack)
-        for spec in node_specs("moving", {}):
-            start(stack, CAMERA if spec.name == "detector" else BRAIN, command(spec))
+        for program in programs("moving", {}):
+            start(stack, CAMERA if program.name == "detector" else BRAIN, command(program))
         start(stack, BRAIN, [sys.executable, "examples/nearest_person.py"], stdout=stack.enter_context(heard.open("w")))
         replay = "from pedbayes_ros.cli.main import main; main()", "replay", arguments.data / SEQUENCE, "--loop"
         start(stack, CAMERA, [sys.executable, "-c", *replay])

@@ -1,12 +1,16 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Lets Fast DDS carry best-effort camera frames on one machine. Name this file in FASTRTPS_DEFAULT_PROFILES_FILE,
-     for the camera's process and for ours. It costs about 25 MB a process. -->
+<!-- Lets Fast DDS carry camera frames on one machine. Our nodes use it unless you have a profile of your own. For a
+     best-effort camera, name it in FASTRTPS_DEFAULT_PROFILES_FILE for the camera's process too. It costs 17 MB a process.
+
+     A segment holds at most port_queue_capacity buffers of up to 65,500 bytes. With room for twice that many and one
+     more, some hole always fits the next, wherever those lie that a killed reader has left behind. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
       <transport_id>frames_in_shared_memory</transport_id>
       <type>SHM</type>
-      <segment_size>16777216</segment_size>
+      <segment_size>17000000</segment_size>
+      <port_queue_capacity>128</port_queue_capacity>
     </transport_descriptor>
     <transport_descriptor>
       <transport_id>network</transport_id>

@@ -1,6 +1,7 @@
 # Slows the robot near people, and stops it before them. This is no certified safety device: see docs/nav2.md.
 collision_monitor:
   ros__parameters:
+    use_sim_time: false  # Humble's launch file sets it only if it is here
     base_frame_id: base_link
     odom_frame_id: odom
     cmd_vel_in_topic: cmd_vel_smoothed
@@ -24,7 +25,7 @@ collision_monitor:
     observation_sources: [pedestrians]
     pedestrians:
       type: pointcloud
-      topic: /pedestrians/obstacles
+      topic: pedestrians/obstacles
       # The rings are 0.3 m above the estimated ground. The default band, 0.05 to 0.5 m, would lose them to a small error.
       min_height: -2.0
       max_height: 3.0

@@ -17,7 +17,7 @@ local_costmap:
         mark_threshold: 0
         observation_sources: pedestrians
         pedestrians:
-          topic: /pedestrians/obstacles
+          topic: /pedestrians/obstacles  # with the robot's namespace in front, if it has one
           data_type: PointCloud2
           marking: true
           clearing: false

@@ -19,6 +19,7 @@ following_server:
 
 collision_monitor:
   ros__parameters:
+    use_sim_time: false  # Humble's launch file sets it only if it is here
     base_frame_id: base_link
     odom_frame_id: odom
     cmd_vel_in_topic: cmd_vel_smoothed
@@ -40,6 +41,6 @@ collision_monitor:
     observation_sources: [pedestrians]
     pedestrians:
       type: pointcloud
-      topic: /pedestrians/obstacles
+      topic: pedestrians/obstacles
       min_height: -2.0
       max_height: 3.0

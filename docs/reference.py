@@ -4,6 +4,7 @@ import importlib
 from pathlib import Path
 
 from pedbayes_ros.ros.graph import ARGUMENTS, NODES
+from pedbayes_ros.ros.node_settings import LifecycleSettings
 
 ROOT = Path(__file__).parent.parent
 MESSAGES = ("People", "Person", "DetectionArray", "Detection", "Evidence", "Scene", "CameraPose")
@@ -11,8 +12,8 @@ INTERFACES = [*(f"msg/{name}.msg" for name in MESSAGES), "srv/Follow.srv"]
 HEAD = """# Reference
 
 `make docs` writes this page from the code. Topic names are relative, and all outputs are reliable, volatile and of
-depth 10. Every node also reports on `/diagnostics`. Parameters are read at the start, unless their meaning says
-otherwise; `pedbayes run --set NAME=VALUE` takes those of the method.
+depth 10. Every node also reports on `/diagnostics`. A parameter can be set while its node runs, unless it is
+fixed; `pedbayes run --set NAME=VALUE` takes those of the method.
 """
 
 
@@ -23,7 +24,7 @@ def table(header, rows):
 def parameter(declared):
     allowed = " to ".join(map(str, declared.limits or ())) or ", ".join(f"`{one}`" for one in declared.choices or ())
     default = "unset" if declared.default in (None, "") else f"`{str(declared.default).lower()}`"
-    return f"`{declared.name}`", default, allowed, declared.meaning
+    return f"`{declared.name}`", default, allowed, declared.meaning + (" Fixed." if declared.is_fixed else "")
 
 
 def sections():
@@ -40,7 +41,7 @@ def sections():
             yield table(
                 ["Serves", "Type", "Meaning"], [(f"`{t.name}`", f"`{t.kind}`", t.meaning) for t in node.SERVICES]
             )
-        rows = [parameter(declared) for kind in node.SETTINGS for declared in kind.declarations()]
+        rows = [parameter(declared) for kind in (*node.SETTINGS, LifecycleSettings) for declared in kind.declarations()]
         yield table(["Parameter", "Default", "Allowed", "Meaning"], rows)
     yield "## Messages\n"
     for name in INTERFACES:

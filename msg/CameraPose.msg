@@ -20,3 +20,6 @@ float64[9] world_rotation
 float64[3] world_position
 
 bool is_body_frame  # the header's frame has x forward and z up
+
+int64 arrived_ns       # when the image reached the detector, by the system's clock. Latencies count from it
+uint32 model_checksum  # of the detector's model, which every node must have

@@ -13,7 +13,7 @@ from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.model import Model
 from pedbayes_ros.core.people import People
 from pedbayes_ros.core.settings import refuse_unknown
-from pedbayes_ros.detection.detector import DetectorSettings
+from pedbayes_ros.detection.settings import DetectorSettings
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.intake.placement import FrameSettings
 from pedbayes_ros.scene.mount import MountSettings

@@ -9,13 +9,14 @@ from pedbayes_ros.appearance.printed import PrintedMatcher
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS, Model
 from pedbayes_ros.detection.believed import Believed, Source
-from pedbayes_ros.detection.detector import Detector, DetectorSettings
+from pedbayes_ros.detection.detector import Detector
 from pedbayes_ros.detection.external import ExternalDetector
 from pedbayes_ros.detection.hog_and_near import HogAndNear
 from pedbayes_ros.detection.ism import IsmDetector
 from pedbayes_ros.detection.near.network import NearNetwork
 from pedbayes_ros.detection.onnx import OnnxDetector
 from pedbayes_ros.detection.proposer import Proposer
+from pedbayes_ros.detection.settings import DetectorSettings
 from pedbayes_ros.detection.upright.guided import GuidedHog
 from pedbayes_ros.detection.upright.look import Look
 from pedbayes_ros.detection.upright.printed import PrintedHog
@@ -71,14 +72,14 @@ def appearance(model: Model, settings: AppearanceSettings) -> Appearance:
 
 
 def _proposer(model: Model, settings: DetectorSettings) -> Proposer:
-    look, min_height_px = Look(model.part("look")), settings.min_height_px
+    look = Look(model.part("look"))
     if model.recipe == "paper":
         if settings.detector != "hog":
             raise InputError(f"a model of the paper's recipe is for HOG alone, not for {settings.detector}")
-        return PrintedHog(model.part("hog")["weights"], look, min_height_px)
+        return PrintedHog(model.part("hog")["weights"], look, settings)
     if settings.detector == "hog":
-        hog = GuidedHog(model.part("hog")["weights"], min_height_px, settings.second_looks)
-        return HogAndNear(hog, SecondLook(look), NearNetwork(model.part("near")), min_height_px)
+        hog = GuidedHog(model.part("hog")["weights"], settings)
+        return HogAndNear(hog, SecondLook(look), NearNetwork(model.part("near")), settings)
     return Believed(_source(model, settings), look)
 
 
@@ -86,5 +87,5 @@ def _source(model: Model, settings: DetectorSettings) -> Source:
     if settings.detector == "onnx":
         return OnnxDetector(settings.detector_model)
     if settings.detector == "ism":
-        return IsmDetector(model.part("ism"), settings.min_height_px)
+        return IsmDetector(model.part("ism"), settings)
     return ExternalDetector()

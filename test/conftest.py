@@ -1,3 +1,6 @@
+import pedbayes_ros.core.threads  # noqa: F401
+
+# isort: split
 import os
 from pathlib import Path
 

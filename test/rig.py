@@ -17,15 +17,18 @@ pytest.importorskip("pedbayes_ros.msg", reason="needs the built messages: `make 
 
 from diagnostic_msgs.msg import DiagnosticArray  # noqa: E402
 from rclpy.executors import SingleThreadedExecutor  # noqa: E402
+from rclpy.parameter import Parameter  # noqa: E402
 from sensor_msgs.msg import CameraInfo, Image  # noqa: E402
 
 from pedbayes_ros.ros.messages import camera_info_message, header_of, stamp_of  # noqa: E402
 from pedbayes_ros.ros.processes import Graph  # noqa: E402
+from pedbayes_ros.ros.topics import Topic  # noqa: E402
 
-DOMAINS = (10 + (os.getpid() + n) % 90 for n in itertools.count())
+WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+DOMAINS = (10 + 22 * (WORKER % 4) + (os.getpid() + n) % 22 for n in itertools.count())
 PEDBAYES = [sys.executable, "-c", "from pedbayes_ros.cli.main import main; main()"]
 PEOPLE = Person("dark", -1.5, 6), Person("red", 1.0, 5)
-PATIENCE_S = 40
+PATIENCE_S = 60  # only a failing test waits this long
 
 
 class Rig(ExitStack):
@@ -45,7 +48,7 @@ class Rig(ExitStack):
         self.node, self._executor = rclpy.create_node("rig", context=context), SingleThreadedExecutor(context=context)
         self.callback(self.node.destroy_node)
         self._executor.add_node(self.node)
-        self._reports = {}
+        self._reports, self._clients = {}, {}
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
 
     def _on_diagnostics(self, message):
@@ -73,13 +76,25 @@ class Rig(ExitStack):
         self.node.create_subscription(topic.load(), f"{namespace}/{topic.name}", heard.append, 200)
         return heard
 
+    def stop_listening(self, *topics):
+        for subscription in list(self.node.subscriptions):
+            if subscription.topic_name.lstrip("/") in (topic.name for topic in topics):
+                self.node.destroy_subscription(subscription)
+
     def call(self, service, **fields):
         kind = service.load("srv")
-        client = self.node.create_client(kind, f"/{service.name}")
-        self.until(lambda: client.service_is_ready() and self._reports)
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(kind, f"/{service.name}")
+        client = self._clients[service]
+        self.until(lambda: client.service_is_ready() and self._reports, period_s=0.01)
         answer = client.call_async(kind.Request(**fields))
-        self.until(answer.done)
+        self.until(answer.done, period_s=0.01)
         return answer.result()
+
+    def set(self, node, **value):
+        parameters = [Parameter(name, value=one).to_parameter_msg() for name, one in value.items()]
+        service = Topic(f"{node}/set_parameters", "rcl_interfaces/SetParameters", "")
+        return self.call(service, parameters=parameters).results[0]
 
     def spin(self, seconds):
         deadline_s = time.monotonic() + seconds

@@ -1,3 +1,4 @@
+import re
 import zipfile
 from pathlib import Path
 
@@ -5,7 +6,10 @@ import numpy as np
 import pytest
 
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model import Model
 from pedbayes_ros.core.model_file import DEFAULT_MODEL, FORMAT_VERSION, load_model, model_bytes
+from pedbayes_ros.core.model_shapes import damage
+from pedbayes_ros.pipeline import Pipeline
 
 
 class Trap:
@@ -36,7 +40,7 @@ def test_a_model_survives_saving(model, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "damage",
+    "harm",
     [
         lambda data: data[: len(data) // 2],
         lambda data: data[:9000] + bytes(50) + data[9050:],
@@ -44,8 +48,8 @@ def test_a_model_survives_saving(model, tmp_path):
         lambda _: b"text",
     ],
 )
-def test_a_damaged_file_is_refused(tmp_path, damage):
-    (tmp_path / "m.npz").write_bytes(damage(DEFAULT_MODEL.read_bytes()))
+def test_a_damaged_file_is_refused(tmp_path, harm):
+    (tmp_path / "m.npz").write_bytes(harm(DEFAULT_MODEL.read_bytes()))
     with pytest.raises(InputError, match=r"cannot use the model .*m\.npz"):
         load_model(tmp_path / "m.npz")
 
@@ -83,4 +87,20 @@ def test_a_model_with_a_bad_array_is_refused_at_the_start(tmp_path, change):
     arrays = {name: array for name, array in np.load(DEFAULT_MODEL).items() if name != "look/dense"}
     np.savez(tmp_path / "m.npz", **arrays | change)
     with pytest.raises(InputError, match="damaged: its array look/dense"):
+        load_model(tmp_path / "m.npz")
+
+
+def test_each_array_is_checked_at_the_start_though_the_table_of_shapes_agrees_with_it(model):
+    for name, array in model.arrays.items():
+        if not array.ndim or re.search(r"/roots$|near/(kernel|bias)[1-9]", name):  # any number of trees is a forest
+            continue
+        damaged = Model(model.arrays | {name: array[:-1]}, model.record)
+        if not damage(damaged):
+            with pytest.raises(InputError, match="damaged"):
+                Pipeline(damaged)
+
+
+def test_a_model_without_an_edge_is_refused_by_its_name(model, tmp_path):
+    (tmp_path / "m.npz").write_bytes(model_bytes(model.without("behind_hog/ground")))
+    with pytest.raises(InputError, match=r"m\.npz is damaged: it lacks behind_hog/ground"):
         load_model(tmp_path / "m.npz")

@@ -140,3 +140,9 @@ def test_the_probability_is_the_prior_times_the_published_evidence(shoot, model)
     scored = teach(shoot(), 5).scored
     log_odds = model.part("behind_hog")["prior_log_odds"] + sum(scored.evidence.values())
     assert scored.probability == pytest.approx(1 / (1 + np.exp(-log_odds)))
+
+
+def test_clutter_that_is_sure_for_one_frame_does_not_tilt_the_ground(shoot):
+    scene = shoot()
+    result = [scene.frame(Person("dark", 0, 4, height_m=1.55)) for _ in range(45)][-1]
+    assert abs(result.validated.scene.ground.down[2]) < 0.1

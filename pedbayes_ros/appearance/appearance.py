@@ -19,7 +19,7 @@ FIRST_VIEWS, FIRST_APART_S, LATER_APART_S = 3, 0.2, 1.0
 SAVED_S = 0.25  # how much unused budget is kept
 
 
-@dataclass(frozen=True)
+@dataclass
 class AppearanceSettings(Settings):
     ism_regions_per_s: float = setting(
         60.0, "The ISM's budget of regions a second. Raising it costs time; 0 turns the ISM off.", (0, 10_000)
@@ -59,8 +59,12 @@ class Appearance:
     def __init__(self, curves: Part, silhouette: Array, matcher: Matcher, settings: AppearanceSettings) -> None:
         self._curves, self._silhouette = curves, silhouette.astype(np.float32)
         self._matcher, self._settings = matcher, settings
-        self._most_saved = max(SAVED_S * settings.ism_regions_per_s, min(settings.ism_regions_per_s, 1))
         self.reset()
+
+    @property
+    def _most_saved(self) -> float:
+        regions_per_s = self._settings.ism_regions_per_s
+        return max(SAVED_S * regions_per_s, min(regions_per_s, 1))
 
     def reset(self) -> None:
         self._budget = self._most_saved

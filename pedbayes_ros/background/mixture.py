@@ -17,7 +17,7 @@ UPHEAVAL_SHARE = 0.4  # more foreground than this means that the light has chang
 BUMP_PX = 2.0
 
 
-@dataclass(frozen=True)
+@dataclass
 class BackgroundSettings(Settings):
     background_memory_s: float = setting(
         60.0, "How long the background remembers. Raising it keeps a still person in the foreground longer.", (1, 3600)
@@ -28,7 +28,7 @@ class Background(Stage):
     """OpenCV's form of the method, in which Zivkovic lets the number of Gaussians adapt."""
 
     def __init__(self, settings: BackgroundSettings) -> None:
-        self._memory_s = settings.background_memory_s
+        self._settings = settings
         self.reset()
 
     def reset(self) -> None:
@@ -48,7 +48,7 @@ class Background(Stage):
         self._last_s, self._last_motion = scene.time_s, scene.motion
         if image.shape[0] * image.shape[1] > WORKING_PIXELS:
             image = cv2.resize(image, None, fx=0.5, fy=0.5)
-        rate = step_s / min(self._memory_s, 4 * age_s) if age_s > 0 else 1.0
+        rate = step_s / min(self._settings.background_memory_s, 4 * age_s) if age_s > 0 else 1.0
         mask = self._mixture.apply(image, learningRate=min(rate, 1.0))
         if age_s < SETTLE_S:
             return None

@@ -1,1 +1,3 @@
 """The `pedbayes` command."""
+
+import pedbayes_ros.core.threads  # noqa: F401

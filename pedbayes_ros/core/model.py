@@ -1,6 +1,8 @@
 """A model: plain arrays by name, and a record of their training."""
 
+import zlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,6 +35,13 @@ class Model:
     @property
     def recipe(self) -> str:
         return str(self.record.get("recipe", "default"))
+
+    @cached_property
+    def checksum(self) -> int:
+        found = 0
+        for name in sorted(self.arrays):
+            found = zlib.crc32(self.arrays[name].tobytes(), found)
+        return found
 
     def part(self, name: str) -> Part:
         return Part(self.arrays).part(name)

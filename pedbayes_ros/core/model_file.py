@@ -13,6 +13,7 @@ import numpy as np
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.migration import from_format_1
 from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.model_shapes import damage
 
 FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 256 << 20  # unpacked
@@ -30,8 +31,14 @@ def model_bytes(model: Model) -> bytes:
 def load_model(path: str | Path | None = None) -> Model:
     """The model in that file, or the default one. Nothing in the file is executed."""
     version, model = _read(Path(path or DEFAULT_MODEL))
-    if version == FORMAT_VERSION:
-        return model
+    if version < FORMAT_VERSION:
+        model = _migrated(model, path)
+    if cause := damage(model):
+        raise InputError(f"the model {path} is damaged: {cause}")
+    return model
+
+
+def _migrated(model: Model, path: str | Path | None) -> Model:
     note = (
         f"the model {path} is from release 0.1.0 and has no near network or learnt appearance, so those and the "
         "near edge are taken from the default model; `pedbayes train` fits all edges together again"

@@ -20,7 +20,7 @@ class Declaration:
     meaning: str
     limits: tuple[float, float] | None
     choices: tuple[Any, ...] | None
-    is_live: bool  # it can be set while the node runs
+    is_fixed: bool  # a stage is built from it, so it cannot be set while running
 
     def convert(self, value: Any) -> Any:
         """The value in this setting's type, from text or from a number."""
@@ -43,20 +43,23 @@ def setting(
     meaning: str,
     limits: tuple[float, float] | None = None,
     choices: tuple[Any, ...] | None = None,
-    is_live: bool = False,
+    is_fixed: bool = False,
 ) -> Any:
     """A field of a `Settings` dataclass."""
-    metadata = {"meaning": meaning, "limits": limits, "choices": choices, "is_live": is_live}
+    metadata = {"meaning": meaning, "limits": limits, "choices": choices, "is_fixed": is_fixed}
     return dataclasses.field(default=default, metadata=metadata)
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass
 class Settings:
-    """Base of each stage's settings. Names are unique across the stages, and values are checked when built."""
+    """Base of each stage's settings. Names are unique across the stages, and values are checked when built.
+
+    A stage keeps its settings and reads them as it works, so they can be set while it runs.
+    """
 
     def __post_init__(self) -> None:
         for declared in self.declarations():
-            object.__setattr__(self, declared.name, declared.convert(getattr(self, declared.name)))
+            setattr(self, declared.name, declared.convert(getattr(self, declared.name)))
 
     @classmethod
     def declarations(cls) -> list[Declaration]:
@@ -74,5 +77,10 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:
     known = list(known)
     for name in names:
         if name not in known:
-            nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)
-            raise InputError(f"there is no setting {name!r}; the nearest is {nearest[0]!r}")
+            raise InputError(misspelling(name, known))
+
+
+def misspelling(name: str, known: Iterable[str], least_likeness: float = 0.0) -> str:
+    """Which of `known` may have been meant, in a sentence; or "" if none is that like it."""
+    nearest = difflib.get_close_matches(name, list(known), n=1, cutoff=least_likeness)
+    return f"there is no setting {name!r}; the nearest is {nearest[0]!r}" if nearest else ""

@@ -2,33 +2,15 @@
 
 import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.scene import Status
-from pedbayes_ros.core.settings import Settings, setting
 from pedbayes_ros.core.stage import Stage
 from pedbayes_ros.detection.proposer import Proposer
 from pedbayes_ros.scene.depth import depths_in
 from pedbayes_ros.scene.surveyor import Surveyor
-
-
-@dataclass(frozen=True)
-class DetectorSettings(Settings):
-    detector: str = setting(
-        "hog",
-        "What proposes the candidates. `hog` includes the near network.",
-        choices=("hog", "ism", "onnx", "external"),
-    )
-    detector_model: str = setting("", "The ONNX file of the `onnx` detector.")
-    min_height_px: float = setting(
-        48.0, "The shortest person to look for, in the shrunk frame. Raising it saves time and costs range.", (32, 400)
-    )
-    second_looks: int = setting(
-        20, "How many of HOG's proposals get the second look. Raising it finds faint people sooner.", (4, 300)
-    )
 
 
 class Detector(Stage):

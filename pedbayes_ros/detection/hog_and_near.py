@@ -10,6 +10,7 @@ from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.detection.near.candidates import SAME_IOU, as_candidates, cues_on
 from pedbayes_ros.detection.near.network import NearNetwork
 from pedbayes_ros.detection.proposer import Proposer
+from pedbayes_ros.detection.settings import DetectorSettings
 from pedbayes_ros.detection.upright.guided import GuidedHog
 from pedbayes_ros.detection.upright.second_look import SecondLook
 
@@ -20,8 +21,8 @@ REPLACED_IOU, PART_SHARE = 0.3, 0.7  # of an upright candidate, with a near box 
 
 
 class HogAndNear(Proposer):
-    def __init__(self, hog: GuidedHog, second_look: SecondLook, near: NearNetwork, min_height_px: float) -> None:
-        self._hog, self._second_look, self._near, self._min_height_px = hog, second_look, near, min_height_px
+    def __init__(self, hog: GuidedHog, second_look: SecondLook, near: NearNetwork, settings: DetectorSettings) -> None:
+        self._hog, self._second_look, self._near, self._settings = hog, second_look, near, settings
 
     def reset(self) -> None:
         self._hog.reset()
@@ -29,7 +30,7 @@ class HogAndNear(Proposer):
 
     def update(self, frame: Frame, scene: Scene, outside: Array | None) -> Detections:
         cells = self._near.cells(frame.pyramid)
-        near = as_candidates(cells, scene, self._min_height_px)
+        near = as_candidates(cells, scene, self._settings.min_height_px)
         proposed = Detections.of(scene, *self._hog.update(frame.image, scene, self._second_look.people))
         upright = self._second_look.update(frame.pyramid, proposed, hints=near.boxes[near.cues.is_whole])
         return one_a_person(upright.with_cues(**cues_on(_visible(upright), cells)), near)

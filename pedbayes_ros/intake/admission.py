@@ -23,7 +23,7 @@ MAX_SIDE_PX = 4096
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
-@dataclass(frozen=True)
+@dataclass
 class AdmissionSettings(Settings):
     max_megapixels: float = setting(
         0.55, "Larger images are shrunk to this. Raising it finds people further away, at a cost in time.", (0.02, 10)
@@ -49,8 +49,8 @@ class Admission:
         self._epoch = first_epoch - 1
         self.calibration_problem = ""
         self.blindness = ""
-        self._freezing = Freezing(bool(settings.allow_identical_frames))
-        self._rotation_deg = settings.image_rotation_deg or 0
+        self._freezing = Freezing()
+        self._rotation_deg = 0
         self.reset()
 
     def reset(self) -> None:
@@ -65,7 +65,9 @@ class Admission:
         info: CameraInfo | None,
         placement: Placement | None = None,
         depth: Array | None = None,
+        distrust: str = "",
     ) -> Frame:
+        """`distrust` makes it blind, for a reason that the picture does not show."""
         placement = placement or Placement()
         view = self._view(image, placement)
         scene = Scene(view, stamp_ns, camera=self._camera(info, view))
@@ -76,8 +78,8 @@ class Admission:
         scene = replace(scene, time_s=(stamp_ns - self._first.stamp_ns) / 1e9, epoch=self._epoch)
         frame = Frame(_upright(image, view), scene, _of_upright_axes(placement, view), depth)
 
-        frozen = self._freezing.update(frame, self._last)
-        self.blindness = blindness(frame.image) or frozen
+        frozen = self._freezing.update(frame, self._last, bool(self._settings.allow_identical_frames))
+        self.blindness = distrust or blindness(frame.image) or frozen
         status = Status.BLIND if self.blindness else Status.OK if scene.camera else Status.NO_CALIBRATION
         self._last = replace(frame, scene=replace(scene, status=status))
         return self._last
@@ -88,7 +90,9 @@ class Admission:
             1, (self._settings.max_megapixels * 1e6 / (width * height)) ** 0.5, MAX_SIDE_PX / max(width, height)
         )
         mounted = placement.on_base
-        if mounted and self._settings.image_rotation_deg is None:
+        if self._settings.image_rotation_deg is not None:
+            self._rotation_deg = self._settings.image_rotation_deg
+        elif mounted:
             x, y, _ = -mounted.rotation[2]  # gravity, in the image
             downness = {0: y, 90: x, 180: -y, 270: -x}
             if downness[self._rotation_deg] < CLEARLY_DOWN < max(downness.values()):

@@ -12,11 +12,10 @@ LEAST_SPEED_M_S, LEAST_TURN_RAD_S = 0.05, 0.03
 
 
 class Freezing:
-    def __init__(self, allow_identical_frames: bool) -> None:
-        self._allow_identical_frames = allow_identical_frames
+    def __init__(self) -> None:
         self._same_s = self._moving_s = 0.0
 
-    def update(self, frame: Frame, last: Frame | None) -> str:
+    def update(self, frame: Frame, last: Frame | None, allow_identical_frames: bool) -> str:
         """Why the picture is frozen, in words that follow "the picture is"; or ""."""
         if last is None or cv2.norm(frame.image, last.image, cv2.NORM_INF):
             self._same_s = self._moving_s = 0.0
@@ -27,7 +26,7 @@ class Freezing:
             self._moving_s = self._moving_s + min(elapsed_s, FROZEN_IN_MOTION_S / 2) if _moves(frame, last) else 0.0
         if self._moving_s >= FROZEN_IN_MOTION_S:
             return "frozen, while tf says that the camera has moved"
-        return "frozen" if round(self._same_s, 6) >= FROZEN_S and not self._allow_identical_frames else ""
+        return "frozen" if round(self._same_s, 6) >= FROZEN_S and not allow_identical_frames else ""
 
 
 def _moves(frame: Frame, last: Frame) -> bool:

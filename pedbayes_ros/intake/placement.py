@@ -14,7 +14,7 @@ FOOTPRINT, BASE_LINK = "base_footprint", "base_link"
 MOST_LIFT_M, STEADY_M = 0.35, 0.01  # of `base_link` above the floor; of its height in the world
 
 
-@dataclass(frozen=True)
+@dataclass
 class FrameSettings(Settings):
     odom_frame_id: str = setting("odom", "The world frame, in which tf gives the camera's pose and `people` go out.")
     base_frame_id: str = setting(

@@ -4,27 +4,28 @@ import time
 
 from pedbayes_ros import recipes
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.core.model_file import load_model
+from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.scene import GroundSource, Scene
-from pedbayes_ros.detection.detector import DetectorSettings
+from pedbayes_ros.core.settings import Settings
+from pedbayes_ros.detection.settings import DetectorSettings
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.intake.encodings import decode
 from pedbayes_ros.intake.placement import FrameSettings
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.base import DEPTH, BaseNode, spin, unique_start
-from pedbayes_ros.ros.camera import STALE_S, Arrival, CameraInput
+from pedbayes_ros.ros.base import BaseNode, Process, unique_start
+from pedbayes_ros.ros.camera import Arrival, CameraInput
 from pedbayes_ros.ros.depth import DepthInput
 from pedbayes_ros.ros.external import ExternalInput
+from pedbayes_ros.ros.handover import Origin
 from pedbayes_ros.ros.health import Problem
-from pedbayes_ros.ros.join import stamp_of_serialised
-from pedbayes_ros.ros.messages import header_of, image_message, stamp_of, to_message
+from pedbayes_ros.ros.messages import header_of, stamp_of
 from pedbayes_ros.ros.node_settings import CameraSettings, ModelSettings
+from pedbayes_ros.ros.pacing import Pace
+from pedbayes_ros.ros.running import run
+from pedbayes_ros.ros.stamps import Stamps
 from pedbayes_ros.ros.tf import TfInput, TfReport
-from pedbayes_ros.ros.world_messages import pose_message
 from pedbayes_ros.scene.mount import MountSettings
 
-PACE_S = 0.25  # the longest wait for the last frame's `validated`
-REMEMBER_DROP_S = 3.0
 SLOW_S = 0.2  # a frame
 
 
@@ -37,111 +38,110 @@ class DetectorNode(BaseNode):
         topics.CAMERA_INFO,
         topics.DEPTH,
         topics.EXTERNAL,
+        topics.TF,
+        topics.TF_STATIC,
         topics.VALIDATED,
     )
     OUTPUTS = (topics.FRAME, topics.POSE, topics.CANDIDATES)
 
-    def __init__(self) -> None:
-        super().__init__()
-        values = self.values
-        if values["allow_identical_frames"] is None:
-            values["allow_identical_frames"] = self.get_parameter("use_sim_time").value
-        self._admission = Admission(AdmissionSettings.pick(values), unique_start())
-        self._model = load_model(values["model"])
-        self._detector = recipes.detector(self._model, DetectorSettings.pick(values), MountSettings.pick(values))
-        self._told: set[str] = set()
-        self._tell_notes()
-        self._camera = (ExternalInput if values["detector"] == "external" else CameraInput)(
-            self, CameraSettings.pick(values)
-        )
-        self._tf = TfInput(self, FrameSettings.pick(values))
-        self._depth = DepthInput(self, values["depth"]) if values["depth"] else None
-        self._tf_report, self._frame_id = TfReport(), ""
-        self.create_subscription(topics.VALIDATED.load(), topics.VALIDATED.name, self._on_validated, DEPTH, raw=True)
+    def __init__(self, process: Process) -> None:
+        super().__init__(process)
+        camera, detector = self.settings.of(CameraSettings), self.settings.of(DetectorSettings)
+        self.on_setting(self.settings.of(CameraSettings))
+        self._admission = Admission(self.settings.of(AdmissionSettings), unique_start())
+        self._detector = recipes.detector(self.model, detector, self.settings.of(MountSettings))
+        self._camera = (ExternalInput if detector.detector == "external" else CameraInput)(self, camera)
+        self._depth = DepthInput(self, camera.depth) if camera.depth else None
+        self._tf, self._tf_report = TfInput(self, self.settings.of(FrameSettings)), TfReport()
+        self._stamps, self._pace = Stamps(self, camera), Pace(self)
         self._scene: Scene | None = None
-        self._has_validator = self._unstamped = False
-        self._hold_until_s = self._busy_s = 0.0
-        self._drops: dict[str, float] = {}  # when each cause last struck
+        self._frame_id, self._busy_s = "", 0.0
 
-    def _on_validated(self, raw: bytes) -> None:
-        self.callbacks += 1
-        if self._scene and stamp_of_serialised(raw) == self._scene.stamp_ns:
-            self._hold_until_s = 0.0
+    def restart(self) -> None:
+        self._admission.reset()
+        self._camera.newest = self._scene = None
+
+    def on_setting(self, changed: Settings) -> None:
+        admission = self.settings.of(AdmissionSettings)
+        if admission.allow_identical_frames is None:
+            admission.allow_identical_frames = self.get_parameter("use_sim_time").value
+        if isinstance(changed, FrameSettings | MountSettings):  # what was learnt of the scene no longer holds
+            self._admission.reset()
 
     def work(self) -> None:
         arrival, started_s = self._camera.newest, time.monotonic()
-        if arrival is None or started_s < self._hold_until_s:
+        if arrival is None or self._pace.is_waiting:
             return
         self._camera.newest = None
         try:
-            self._process(arrival)
+            self._detect(self._admit(arrival), arrival)
         except InputError as error:
-            self.health.count("rejected")
-            self._drops = dict([*self._drops.items()][-3:]) | {str(error): started_s}
+            self.health.rejected(f"frames are dropped: {error}")
         else:
             self._busy_s += (time.monotonic() - started_s - self._busy_s) / 4
-            self._hold_until_s = time.monotonic() + PACE_S * self._has_validator
 
-    def _process(self, arrival: Arrival) -> None:
+    def _admit(self, arrival: Arrival) -> Frame:
         message = self._camera.message(arrival)
-        image, stamp_ns = decode(message), stamp_of(message) or arrival.clock_ns
+        image, stamp_ns = decode(message), self._stamps.stamp_ns(stamp_of(message), arrival.delivery.arrived_ns)
+        self._frame_id = self.settings.of(FrameSettings).optical_frame_id or message.header.frame_id
+        steadiness = self._camera.steadiness
+        if steadiness.is_another_camera(message.header.frame_id):
+            self._admission.reset()
         placement = self._tf.placement(message.header.frame_id, stamp_ns)
-        depth = self._depth.at(stamp_ns, (image.shape[1], image.shape[0])) if self._depth else None
-        frame = self._admission.update(image, stamp_ns, self._camera.info, placement, depth)
+        depth = self._depth.at(stamp_of(message), (image.shape[1], image.shape[0])) if self._depth else None
+        frame = self._admission.update(image, stamp_ns, self._camera.info(), placement, depth, steadiness.distrust())
         if self._scene and frame.scene.epoch != self._scene.epoch:
             self.health.count("resets")
+            steadiness.count_reset()
         self._scene = frame.scene
-        header = header_of(frame.scene.stamp_ns, self.values["optical_frame_id"] or message.header.frame_id)
-        self._unstamped, self._frame_id = not stamp_of(message), header.frame_id
-        self.out[topics.FRAME].publish(image_message(frame.image, header))  # it travels while we detect
-        candidates = self._detector.update(frame, arrival.outside)
-        self.out[topics.POSE].publish(pose_message(candidates.scene.pose, header))
-        self.out[topics.CANDIDATES].publish(to_message(candidates, header))
-        self._scene = candidates.scene
-        self._tf_report.update(placement, candidates.scene, self._detector.surveyor.odometer.jumps)
-        self.health.published(
-            arrival.monotonic_s, candidates.scene, candidates=len(candidates), **self._tf_report.values
-        )
+        return frame
 
-    def _tell_notes(self) -> None:
-        for note in (*self._model.notes, *self._detector.notes):
-            if note not in self._told:
-                self._told.add(note)
-                self.get_logger().info(note)
-        self.health.notes = " | ".join(sorted(self._told))
+    def _detect(self, frame: Frame, arrival: Arrival) -> None:
+        header, arrived_ns = header_of(frame.scene.stamp_ns, self._frame_id), arrival.delivery.arrived_ns
+        self.hand_over(topics.FRAME, frame, header)  # it travels while we detect
+        candidates = self._detector.update(frame, arrival.outside)
+        scene = self._scene = candidates.scene
+        self.hand_over(topics.POSE, Origin(header, scene.pose, arrived_ns, self.model.checksum), header)
+        self.hand_over(topics.CANDIDATES, candidates, header)
+        self._pace.wait_for(scene.stamp_ns)
+        self._tf_report.update(frame.placement, scene, self._detector.surveyor.odometer.jumps)
+        self.health.published(arrived_ns, scene, candidates=len(candidates), **self._tf_report.values)
 
     def check(self) -> list[Problem]:
-        self._tell_notes()
-        self._has_validator = self.count_publishers(self.resolve_topic_name(topics.VALIDATED.name)) > 0
-        now, problems = time.monotonic(), self._camera.check()
-        starved = now - (self.health.last_output_s or 0) > STALE_S
-        recent = [cause for cause, when_s in self._drops.items() if now - when_s < REMEMBER_DROP_S]
-        problems += [Problem(cause, f"frames are dropped: {cause}", starved) for cause in recent]
-        if self._depth:
-            problems += self._depth.check()
-        if self._scene and not starved:
-            problems += self._problems_of(self._scene) + self._tf_report.problems(self._frame_id)
+        for note in (*self.model.notes, *self._detector.notes):
+            self.health.note(note)
+        problems = self._camera.check() + (self._depth.check() if self._depth else [])
+        if self._scene and not self.health.is_starved:
+            problems += self._stamps.check() + self._problems_of(self._scene) + self._tf_report.problems(self._frame_id)
         return problems
 
     def _problems_of(self, scene: Scene) -> list[Problem]:
-        admission = self._admission
-        texts = {
-            "blind": admission.blindness
-            and f"blind, as the picture is {admission.blindness}: check the lens, the exposure and the driver",
-            "calibration": admission.calibration_problem
-            and f"no positions, as {admission.calibration_problem}; a valid one must come on {self._camera.info_topic}",
-            "mount": scene.ground.source == GroundSource.PEOPLE_AGAINST_MOUNT
-            and f"the people seen put the camera {scene.ground.camera_height_m:.2f} m up and disagree with the given "
-            "mount, which is ignored: measure camera_height_m, camera_pitch_rad and camera_roll_rad again, or mend tf",
-            "unstamped": self._unstamped
-            and "the images' stamps are zero, so arrival time is used: let the driver stamp them",
-            "unnamed": not self._frame_id
-            and "the images have no frame id, so nothing can be transformed: set optical_frame_id",
-            "slow": self._busy_s > SLOW_S
-            and f"a frame takes {self._busy_s:.1f} s: lower max_megapixels, raise min_height_px, or use detector:=hog",
-        }
-        return [Problem(kind, text) for kind, text in texts.items() if text]
+        admission, found = self._admission, []
+        if admission.blindness and not self._camera.steadiness.distrust():
+            text = f"blind, as the picture is {admission.blindness}: check the lens, the exposure and the driver"
+            found.append(Problem("blind", text))
+        if admission.calibration_problem:
+            text = (
+                f"no positions, as {admission.calibration_problem}; a valid one must come on {self._camera.info_topic}"
+            )
+            found.append(Problem("calibration", text))
+        if scene.ground.source == GroundSource.PEOPLE_AGAINST_MOUNT:
+            text = (
+                f"the people seen put the camera {scene.ground.camera_height_m:.2f} m up and disagree with the given "
+                "mount, which is ignored: measure camera_height_m, camera_pitch_rad and camera_roll_rad again, "
+                "or mend tf"
+            )
+            found.append(Problem("mount", text))
+        if not self._frame_id:
+            text = "the images have no frame id, so nothing can be transformed: set optical_frame_id"
+            found.append(Problem("unnamed", text))
+        if self._busy_s > SLOW_S:
+            text = (
+                f"a frame takes {self._busy_s:.1f} s: lower max_megapixels, raise min_height_px, or use detector:=hog"
+            )
+            found.append(Problem("slow", text))
+        return found
 
 
 def main() -> None:
-    spin(DetectorNode)
+    run(DetectorNode)

@@ -6,19 +6,19 @@ from std_msgs.msg import Header
 
 from pedbayes_ros import recipes
 from pedbayes_ros.appearance.appearance import AppearanceSettings
-from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
-from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.core.scene import Status
 from pedbayes_ros.output.drawing import Painter
 from pedbayes_ros.ros import standard_messages, topics
-from pedbayes_ros.ros.base import spin, unique_start
+from pedbayes_ros.ros.base import Process, unique_start
+from pedbayes_ros.ros.handover import Parcel
 from pedbayes_ros.ros.health import Problem
 from pedbayes_ros.ros.markers import marker_array
-from pedbayes_ros.ros.messages import image_message, to_message
+from pedbayes_ros.ros.messages import image_message
 from pedbayes_ros.ros.node_settings import ModelSettings
-from pedbayes_ros.ros.stage import StageNode, frame_of
+from pedbayes_ros.ros.running import run
+from pedbayes_ros.ros.stage import StageNode
 from pedbayes_ros.ros.world_messages import people_message, target_message, world_header
 from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings, World
 
@@ -38,12 +38,11 @@ class ReidentifierNode(StageNode):
     )
     SERVICES = (topics.FOLLOW, topics.UNFOLLOW)
 
-    def __init__(self) -> None:
-        super().__init__()
-        model = load_model(self.values["model"])
-        appearance = recipes.appearance(model, AppearanceSettings.pick(self.values))
-        self.stage = Tracker(appearance, TrackerSettings.pick(self.values), unique_start())
-        self._painter, self._status, self._target = Painter(model), Status.OK, 0
+    def __init__(self, process: Process) -> None:
+        super().__init__(process)
+        appearance = recipes.appearance(self.model, self.settings.of(AppearanceSettings))
+        self.stage: Tracker = Tracker(appearance, self.settings.of(TrackerSettings), unique_start())
+        self._painter, self._status, self._target = Painter(self.model), Status.OK, 0
         self.create_service(topics.FOLLOW.load("srv"), topics.FOLLOW.name, self._follow)
         self.create_service(topics.UNFOLLOW.load("srv"), topics.UNFOLLOW.name, self._unfollow)
 
@@ -61,8 +60,9 @@ class ReidentifierNode(StageNode):
         self.stage.target.release()
         return response
 
-    def process(self, header: Header, detections: Detections, *images: Any) -> dict[str, object]:
-        frame, self._status = frame_of(images[0], detections), detections.scene.status
+    def update(self, parcel: Parcel) -> dict[str, object]:
+        frame, detections, header = parcel.frame, parcel.detections, parcel.origin.header
+        self._status = detections.scene.status
         world = self.stage.update(frame, detections)
         self._target = world.target
         self._publish(world, frame, header)
@@ -78,7 +78,7 @@ class ReidentifierNode(StageNode):
         people = world.people
         if self._status == Status.OK and self.wanted(topics.OBSTACLES):
             self.out[topics.OBSTACLES].publish(standard_messages.obstacle_cloud(people, header))
-        self.out[topics.TRACKED].publish(to_message(world.tracked, header))
+        self.hand_over(topics.TRACKED, world.tracked, header)
         if self.wanted(topics.PEOPLE):
             self.out[topics.PEOPLE].publish(people_message(people, header))
         if world.target and world.target in people.id.tolist():
@@ -102,4 +102,4 @@ class ReidentifierNode(StageNode):
 
 
 def main() -> None:
-    spin(ReidentifierNode)
+    run(ReidentifierNode)

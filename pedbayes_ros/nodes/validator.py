@@ -1,18 +1,13 @@
 """The `validator` node."""
 
-from typing import Any
-
-from std_msgs.msg import Header
-
 from pedbayes_ros import recipes
-from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.base import spin
-from pedbayes_ros.ros.messages import to_message
+from pedbayes_ros.ros.base import Process
+from pedbayes_ros.ros.handover import Parcel
 from pedbayes_ros.ros.node_settings import ModelSettings
+from pedbayes_ros.ros.running import run
 from pedbayes_ros.ros.stage import StageNode
-from pedbayes_ros.validation.validator import ValidatorSettings
+from pedbayes_ros.validation.validator import Validator, ValidatorSettings
 
 
 class ValidatorNode(StageNode):
@@ -21,21 +16,17 @@ class ValidatorNode(StageNode):
     INPUTS = (topics.LOCALISED, topics.POSE)
     OUTPUTS = (topics.SCORED, topics.VALIDATED)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.stage = recipes.validator(load_model(self.values["model"]))
+    def __init__(self, process: Process) -> None:
+        super().__init__(process)
+        self.stage: Validator = recipes.validator(self.model, self.settings.of(ValidatorSettings))
 
-    def process(self, header: Header, detections: Detections, *images: Any) -> dict[str, object]:
-        self.stage.settings = ValidatorSettings.pick(self.values)  # they may have been set meanwhile
-        scored = self.stage.update(detections)
-        message = to_message(scored, header)
-        rows = message.detections
-        message.detections = [row for row, accepted in zip(rows, scored.is_accepted, strict=True) if accepted]
-        self.out[topics.VALIDATED].publish(message)
-        message.detections = rows
-        self.out[topics.SCORED].publish(message)
-        return {"scored": len(scored), "validated": scored.is_accepted.sum()}
+    def update(self, parcel: Parcel) -> dict[str, object]:
+        scored = self.stage.update(parcel.detections)
+        validated = scored.accepted()
+        self.hand_over(topics.VALIDATED, validated, parcel.origin.header)
+        self.hand_over(topics.SCORED, scored, parcel.origin.header)
+        return {"scored": len(scored), "validated": len(validated)}
 
 
 def main() -> None:
-    spin(ValidatorNode)
+    run(ValidatorNode)

@@ -6,8 +6,6 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
-from rclpy.serialization import deserialize_message
-
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.intake.admission import JUMP_FORWARD_S
@@ -15,9 +13,10 @@ from pedbayes_ros.intake.calibration import CameraInfo
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import BaseNode
 from pedbayes_ros.ros.health import Problem
-from pedbayes_ros.ros.join import stamp_of_serialised
 from pedbayes_ros.ros.node_settings import CameraSettings
+from pedbayes_ros.ros.steadiness import Steadiness
 from pedbayes_ros.ros.subscription import FollowingSubscription
+from pedbayes_ros.ros.wire import Delivery, parse
 
 PATIENCE_S, STALE_S = 3.0, 1.5  # before the first image, and after it
 IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
@@ -28,9 +27,7 @@ LARGE_IMAGES = (
 
 @dataclass(frozen=True, eq=False)
 class Arrival:
-    raw: bytes
-    monotonic_s: float
-    clock_ns: int
+    delivery: Delivery
     outside: Array | None = None  # an external detector's rows
 
 
@@ -44,18 +41,20 @@ class CameraInput:
         self._images = FollowingSubscription(node, topic, self._on_image, self.DEPTH)
         self._infos = FollowingSubscription(node, topics.CAMERA_INFO, self._on_info, 1, latched=True)
         self.info_topic = self._infos.name
-        self._raw_info: bytes | None = None
+        self.steadiness = Steadiness(self._images)
+        self._unread_info: Delivery | None = None
+        self._info: CameraInfo | None = None
         self._since_check = {"images": 0, "infos": 0}
         self._losing = False
         self._last_stamp_ns = 0
         self._periods_ns: deque[int] = deque(maxlen=12)
         self.newest: Arrival | None = None
 
-    def _on_image(self, raw: bytes) -> None:
-        self._node.callbacks += 1
-        self._node.health.received(self._missed_before(stamp_of_serialised(raw)))
+    def _on_image(self, delivery: Delivery) -> None:
+        self._node.health.received(self._missed_before(delivery.stamp_ns))
         self._since_check["images"] += 1
-        self.offer(Arrival(raw, time.monotonic(), self._node.get_clock().now().nanoseconds or time.time_ns()))
+        self.steadiness.count_image(delivery.sequence_number)
+        self.offer(Arrival(delivery))
 
     def _missed_before(self, stamp_ns: int) -> int:
         """How many frames the gap in stamps stands for. The middleware drops them without a word.
@@ -72,21 +71,24 @@ class CameraInput:
 
     def offer(self, arrival: Arrival) -> None:
         self.newest = arrival
+        self._node.worker.ask()
 
-    def _on_info(self, raw: bytes) -> None:
-        self._node.callbacks += 1
+    def _on_info(self, delivery: Delivery) -> None:
         self._since_check["infos"] += 1
-        self._raw_info = raw
+        self._unread_info = delivery
 
     def message(self, arrival: Arrival) -> Any:
-        try:
-            return deserialize_message(arrival.raw, self._kind)
-        except RuntimeError:
-            raise InputError("a message is cut off or damaged: check the bag or the bridge that sends it") from None
+        return parse(arrival.delivery.raw, self._kind)
 
-    @property
     def info(self) -> CameraInfo | None:
-        return CameraInfo.from_message(deserialize_message(self._raw_info, self._info_kind)) if self._raw_info else None
+        """The last whole one."""
+        unread, self._unread_info = self._unread_info, None
+        try:
+            if unread:
+                self._info = CameraInfo.from_message(parse(unread.raw, self._info_kind))
+        except InputError as error:
+            self._node.health.rejected(f"messages on {self.info_topic} are dropped: {error}")
+        return self._info
 
     def check(self) -> list[Problem]:
         self._images.follow()
@@ -102,7 +104,9 @@ class CameraInput:
                 not self._images.is_reliable and self._since_check["images"] < self._since_check["infos"] / 2.5
             )
             self._since_check = {"images": 0, "infos": 0}
-        return [Problem("losing", f"images on {name} are being lost: {LARGE_IMAGES}")] * self._losing
+        if self._losing:
+            return [Problem("losing", f"images on {name} are being lost: {LARGE_IMAGES}"), *self.steadiness.check()]
+        return self.steadiness.check()
 
     def _why_none(self) -> str:
         found = [
@@ -111,9 +115,8 @@ class CameraInput:
             if IMAGE_TYPES & set(kinds) and "/pedestrians/" not in name and self._node.count_publishers(name)
         ]
         if self._images.name in found:
-            return "it has a publisher, which is silent or of another type" + f"; {LARGE_IMAGES}" * (
-                not self._images.is_reliable
-            )
+            cause = "it has a publisher, which is silent or of another type"
+            return cause if self._images.is_reliable else f"{cause}; {LARGE_IMAGES}"
         if f"{self._images.name}/compressed" in found:
             return f"only {self._images.name}/compressed is published, so pass image_transport:=compressed"
         if found:

@@ -1,15 +1,16 @@
-"""Which nodes run and how they are wired, as plain data for the launch files, the demo and the tests."""
+"""Which programs run and how they are wired, as plain data for the launch files, the demo and the tests."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pedbayes_ros.core.settings import Declaration, Settings, refuse_unknown
-from pedbayes_ros.detection.detector import DetectorSettings
+from pedbayes_ros.detection.settings import DetectorSettings
 from pedbayes_ros.intake.admission import AdmissionSettings
 from pedbayes_ros.intake.camera_topics import CAMERA_IMAGE, camera_info_beside
 from pedbayes_ros.intake.placement import FrameSettings
-from pedbayes_ros.ros.node_settings import CameraSettings
+from pedbayes_ros.pipeline import SETTINGS
+from pedbayes_ros.ros.node_settings import NODE_SETTINGS, CameraSettings, LifecycleSettings
 from pedbayes_ros.scene.mount import MountSettings
 from pedbayes_ros.tracking.tracker import TrackerSettings
 from pedbayes_ros.validation.validator import ValidatorSettings
@@ -18,59 +19,75 @@ NODES = {
     "moving": ("detector", "localiser", "validator", "reidentifier"),
     "static": ("detector", "background", "localiser", "validator", "reidentifier"),
 }
+ONE_PROCESS, PARAMETER_FILE, STAY_IF_REFUSED = "one_process", "pedbayes_params_file", "stay_if_refused"
 
 
 def _declared(*kinds: type[Settings]) -> dict[str, Declaration]:
     return {declared.name: declared for kind in kinds for declared in kind.declarations()}
 
 
-# The settings that are launch arguments too, by node.
-_SETTINGS = {
-    "detector": _declared(CameraSettings, FrameSettings, DetectorSettings, MountSettings, AdmissionSettings),
-    "validator": _declared(ValidatorSettings),
-    "reidentifier": _declared(TrackerSettings),
-}
+PARAMETERS = _declared(*SETTINGS, *NODE_SETTINGS)
+# The settings that are launch arguments too.
+_SETTINGS = _declared(
+    LifecycleSettings,
+    CameraSettings,
+    FrameSettings,
+    DetectorSettings,
+    MountSettings,
+    AdmissionSettings,
+    ValidatorSettings,
+    TrackerSettings,
+)
+_FORM = Declaration(ONE_PROCESS, bool, False, "Run all nodes in one process, which costs less.", None, None, True)
 # Each argument's meaning. An argument that is left empty leaves the parameter file's value, or the default, in force.
 ARGUMENTS = {
     "image": f"The camera's image topic; {CAMERA_IMAGE} if empty.",
     "camera_info": "Its calibration topic; the camera_info beside the image if empty.",
-    "external_detections": "The vision_msgs/Detection2DArray topic of the `external` detector.",
+    "external_detections": "The topic of the `external` detector's boxes.",
     "namespace": "The namespace of the nodes and their topics.",
     "use_sim_time": "Use /clock. The method reads only header stamps, so results do not depend on it.",
-    "pedbayes_params_file": "A YAML file of parameters, like config/pedbayes.yaml.",
+    PARAMETER_FILE: "A YAML file of parameters, like config/pedbayes.yaml.",
     "pedbayes_model": "A model from `pedbayes train`; the default model if empty.",
-} | {name: declared.meaning for own in _SETTINGS.values() for name, declared in own.items()}
+} | {declared.name: declared.meaning for declared in (_FORM, *_SETTINGS.values())}
 
 
 @dataclass(frozen=True)
-class NodeSpec:
+class Program:
+    """The launch's arguments go to it as words, and not as ROS parameters, so that no parameter file can beat them."""
+
     name: str
     namespace: str
     parameter_file: str
-    parameters: dict[str, Any]
+    words: list[str]  # NAME=VALUE
     remappings: dict[str, str]
 
 
-def node_specs(camera: str, arguments: Mapping[str, Any]) -> list[NodeSpec]:
-    refuse_unknown(arguments, ARGUMENTS)
-    given = {name: value for name, value in arguments.items() if value != ""}
-    shared: dict[str, Any] = {"model": str(given["pedbayes_model"])} if "pedbayes_model" in given else {}
-    if "use_sim_time" in given:
-        shared["use_sim_time"] = str(given["use_sim_time"]).lower() in ("true", "1")
-    own = {
-        node: {name: declared.convert(given[name]) for name, declared in settings.items() if name in given}
-        for node, settings in _SETTINGS.items()
+def check(arguments: Mapping[str, str]) -> None:
+    """Raises for what a node would refuse."""
+    for name, value in arguments.items():
+        if name in _SETTINGS and value != "":
+            _SETTINGS[name].convert(value)
+
+
+def programs(camera: str, arguments: Mapping[str, Any]) -> list[Program]:
+    refuse_unknown(arguments, [*ARGUMENTS, STAY_IF_REFUSED])
+    given = {name: str(value) for name, value in arguments.items() if value != ""}
+    passed = {
+        name: given[name] for name in (*_SETTINGS, "use_sim_time", PARAMETER_FILE, STAY_IF_REFUSED) if name in given
     }
+    passed["use_foreground"] = str(camera == "static")
+    if "pedbayes_model" in given:
+        passed["model"] = given["pedbayes_model"]
+
     image = given.get("image", CAMERA_IMAGE)
     if image.endswith("/compressed"):
-        image, own["detector"]["image_transport"] = image.removesuffix("/compressed"), "compressed"
+        image, passed["image_transport"] = image.removesuffix("/compressed"), "compressed"
     inputs = {"image": image, "image/compressed": f"{image}/compressed"}
     inputs["camera_info"] = given.get("camera_info", camera_info_beside(image))
     if "external_detections" in given:
         inputs["external_detections"] = given["external_detections"]
-    own["localiser"] = {"use_foreground": camera == "static"}
-    namespace, file = "/" + given.get("namespace", "").strip("/"), str(given.get("pedbayes_params_file", ""))
-    return [
-        NodeSpec(name, namespace, file, shared | own.get(name, {}), inputs if name == "detector" else {})
-        for name in NODES[camera]
-    ]
+
+    names = (ONE_PROCESS,) if _FORM.convert(given.get(ONE_PROCESS, False)) else NODES[camera]
+    namespace, file = given.get("namespace", "").strip("/"), given.get(PARAMETER_FILE, "")
+    words = [f"{name}={value}" for name, value in passed.items()]
+    return [Program(name, namespace, file, words, inputs) for name in names]

@@ -29,8 +29,12 @@ def header_of(stamp_ns: int, frame_id: str) -> Header:
     return Header(stamp=Time(sec=seconds, nanosec=nanoseconds), frame_id=frame_id)
 
 
+def stamp_ns_of(header: Header) -> int:
+    return int(header.stamp.sec * 10**9 + header.stamp.nanosec)
+
+
 def stamp_of(message: Any) -> int:
-    return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
+    return stamp_ns_of(message.header)
 
 
 def image_message(image: Array, header: Header) -> Image:

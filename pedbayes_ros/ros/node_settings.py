@@ -5,21 +5,39 @@ from dataclasses import dataclass
 from pedbayes_ros.core.settings import Settings, setting
 
 
-@dataclass(frozen=True)
+@dataclass
 class ModelSettings(Settings):
-    model: str = setting("", "A model from `pedbayes train`; the default model if empty. The same in every node.")
+    model: str = setting(
+        "", "A model from `pedbayes train`; the default model if empty. The same in every node.", is_fixed=True
+    )
 
 
-@dataclass(frozen=True)
+@dataclass
+class LifecycleSettings(Settings):
+    autostart: bool = setting(
+        True, "Each node configures and activates itself. If false, it waits for a lifecycle manager.", is_fixed=True
+    )
+
+
+@dataclass
 class CameraSettings(Settings):
-    image_transport: str = setting("raw", "How the camera's images arrive.", choices=("raw", "compressed"))
-    depth: str = setting("", "A topic of depth images that are aligned with the colour images: 16UC1 or 32FC1.")
+    image_transport: str = setting(
+        "raw", "How the camera's images arrive.", choices=("raw", "compressed"), is_fixed=True
+    )
+    depth: str = setting(
+        "", "A topic of depth images that are aligned with the colour images: 16UC1 or 32FC1.", is_fixed=True
+    )
+    stamp_by_arrival: bool = setting(
+        False, "Stamp each image with the time at which it arrives, for a driver whose stamps are wrong."
+    )
     person_classes: str = setting("person,0", "The `external` detector's class ids that mean a person, with commas.")
 
 
-@dataclass(frozen=True)
+@dataclass
 class ForegroundSettings(Settings):
-    use_foreground: bool = setting(False, "Wait for the background node's mask. The launch files set it.")
+    use_foreground: bool = setting(
+        False, "Wait for the background node's mask. The launch files set it.", is_fixed=True
+    )
 
 
-NODE_SETTINGS = (ModelSettings, CameraSettings, ForegroundSettings)
+NODE_SETTINGS = (ModelSettings, LifecycleSettings, CameraSettings, ForegroundSettings)

@@ -1,22 +1,20 @@
 """Starts the graph as child processes where there is no `ros2 launch`, as on ROS from PyPI."""
 
-import json
 import subprocess
 import sys
 from collections.abc import Mapping
 from typing import Any
 
-from pedbayes_ros.ros.graph import NodeSpec, node_specs
+from pedbayes_ros.ros.graph import Program, programs
 
 
-def command(spec: NodeSpec) -> list[str]:
-    words = [sys.executable, "-c", f"from pedbayes_ros.nodes.{spec.name} import main; main()", "--ros-args"]
-    if spec.parameter_file:
-        words += ["--params-file", spec.parameter_file]
-    for name, target in ({"__ns": spec.namespace} | spec.remappings).items():
+def command(program: Program) -> list[str]:
+    start = f"from pedbayes_ros.nodes.{program.name} import main; main()"
+    words = [sys.executable, "-c", start, *program.words, "--ros-args"]
+    if program.parameter_file:
+        words += ["--params-file", program.parameter_file]
+    for name, target in ({"__ns": f"/{program.namespace}"} | program.remappings).items():
         words += ["-r", f"{name}:={target}"]
-    for name, value in spec.parameters.items():
-        words += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
     return words
 
 
@@ -24,15 +22,15 @@ class Graph:
     """A context in which the nodes run. `options` go to `subprocess.Popen`."""
 
     def __init__(self, camera: str, arguments: Mapping[str, Any], **options: Any) -> None:
-        self._specs, self._options = {spec.name: spec for spec in node_specs(camera, arguments)}, options
+        self._programs, self._options = {one.name: one for one in programs(camera, arguments)}, options
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self, *names: str) -> None:
         for name in names:
-            self.processes[name] = subprocess.Popen(command(self._specs[name]), **self._options)
+            self.processes[name] = subprocess.Popen(command(self._programs[name]), **self._options)
 
     def __enter__(self) -> "Graph":
-        self.start(*self._specs)
+        self.start(*self._programs)
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -1,56 +1,102 @@
-"""A subscription to somebody else's topic, whose quality of service follows its publishers'."""
+"""A node's subscriptions. They exist only while it is active, so an inactive node does not even receive."""
 
+import time
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription as RosSubscription
 
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.ros.topics import Topic
+from pedbayes_ros.ros.wire import Delivery
+
+if TYPE_CHECKING:
+    from pedbayes_ros.ros.base import BaseNode
+
+HAS_MESSAGE_INFO = hasattr(RosSubscription, "CallbackType")  # Humble's rclpy has none
 
 
-class FollowingSubscription:
-    """It starts as best effort, which any publisher matches, and is reliable while all publishers are.
+class Subscription:
+    """The callback only stores. If it raises `InputError`, the message is dropped and counted."""
+
+    def __init__(
+        self, node: "BaseNode", topic: Topic, callback: Callable[[Delivery], None], profile: QoSProfile | int
+    ) -> None:
+        self._node, self._topic, self._callback, self._profile = node, topic, callback, profile
+        self._open: list[Any] = []
+        self.name = node.resolve_topic_name(topic.name)
+        node.sources.append(self)
+
+    def open(self) -> None:
+        self._subscribe(self._profile)
+
+    def close(self) -> None:
+        while self._open:
+            self._node.destroy_subscription(self._open.pop())
+
+    def _subscribe(self, profile: QoSProfile | int) -> None:
+        def deliver(raw: bytes, info: dict[str, Any]) -> None:
+            arrived_ns = info.get("received_timestamp") or time.time_ns()
+            self._receive(profile, Delivery(raw, arrived_ns, info.get("publication_sequence_number")))
+
+        callback: Any = deliver if HAS_MESSAGE_INFO else lambda raw: deliver(raw, {})
+        kind = self._topic.load()
+        self._open.append(self._node.create_subscription(kind, self._topic.name, callback, profile, raw=True))
+
+    def _receive(self, _profile: QoSProfile | int, delivery: Delivery) -> None:
+        self._node.worker.count_arrival()
+        try:
+            self._callback(delivery)
+        except InputError as error:
+            self._node.health.rejected(f"messages on {self.name} are dropped: {error}")
+
+
+class FollowingSubscription(Subscription):
+    """To somebody else's topic. It starts as best effort, which any publisher matches, and is reliable while all are.
 
     With `latched` it also asks for the last message of publishers that keep one, and keeps its first form until
     the second has had a message: a calibration that is sent only once must not fall between the two.
     """
 
     def __init__(
-        self, node: Node, topic: Topic, callback: Callable[[Any], None], depth: int, latched: bool = False
+        self, node: "BaseNode", topic: Topic, callback: Callable[[Delivery], None], depth: int, latched: bool = False
     ) -> None:
-        self._node, self._topic, self._callback, self._depth, self._latched = node, topic, callback, depth, latched
-        self.name = node.resolve_topic_name(topic.name)
-        self._form = self._heard = (False, False)
-        self._current = self._subscribe(*self._form)
-        self._kept = self._current if latched else None
+        self._depth, self._latched = depth, latched
+        self._wanted = self._best_effort = self._form(reliable=False, durable=False)
+        self._has_heard = False
+        self.publishers: list[Any] = []
+        super().__init__(node, topic, callback, self._wanted)
 
     @property
     def is_reliable(self) -> bool:
-        return self._form[0]
+        return bool(self._wanted.reliability == ReliabilityPolicy.RELIABLE)
+
+    def open(self) -> None:
+        self._wanted = self._best_effort
+        super().open()
+        self.follow()
 
     def follow(self) -> None:
-        offers = [publisher.qos_profile for publisher in self._node.get_publishers_info_by_topic(self.name)]
+        self.publishers = self._node.get_publishers_info_by_topic(self.name)
+        offers = [publisher.qos_profile for publisher in self.publishers]
         reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
-        durable = self._latched and reliable and all(o.durability == DurabilityPolicy.TRANSIENT_LOCAL for o in offers)
-        if offers and (reliable, durable) != self._form:
-            self._form, previous, self._current = (reliable, durable), self._current, self._subscribe(reliable, durable)
-            if previous is not self._kept:
-                self._node.destroy_subscription(previous)
-        elif self._kept not in (None, self._current) and self._heard == self._form:
-            self._node.destroy_subscription(self._kept)
-            self._kept = None
+        all_keep_one = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
+        form = self._form(reliable, durable=self._latched and reliable and all_keep_one)
+        if offers and form != self._wanted:
+            self._wanted, self._has_heard = form, False
+            self._subscribe(form)
+        if self._has_heard or not self._latched:
+            while len(self._open) > 1:
+                self._node.destroy_subscription(self._open.pop(0))
 
-    def _on_message(self, form: tuple[bool, bool], raw: bytes) -> None:
-        self._heard = max(self._heard, form)
-        self._callback(raw)
+    def _receive(self, profile: QoSProfile | int, delivery: Delivery) -> None:
+        self._has_heard |= profile is self._wanted
+        super()._receive(profile, delivery)
 
-    def _subscribe(self, reliable: bool, durable: bool) -> Any:
-        profile = QoSProfile(
+    def _form(self, reliable: bool, durable: bool) -> QoSProfile:
+        return QoSProfile(
             depth=self._depth,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
             durability=DurabilityPolicy.TRANSIENT_LOCAL if durable else DurabilityPolicy.VOLATILE,
         )
-        callback = partial(self._on_message, (reliable, durable))
-        return self._node.create_subscription(self._topic.load(), self._topic.name, callback, profile, raw=True)

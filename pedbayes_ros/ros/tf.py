@@ -1,20 +1,27 @@
 """The detector's end of tf2. It never waits for a transform."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.time import Time
 
 from pedbayes_ros.core.pose import Placement, Pose
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.intake.admission import JUMP_BACK_S
 from pedbayes_ros.intake.placement import FrameSettings, Locator
+from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import BaseNode
 from pedbayes_ros.ros.health import Problem
 from pedbayes_ros.ros.messages import stamp_of
+from pedbayes_ros.ros.subscription import Subscription
+from pedbayes_ros.ros.wire import Delivery, parse
 
 REMEMBER_JUMP_S = 3.0
+QUEUED = 100  # messages, as in tf2's own listener
 
 
 class TfInput:
@@ -67,16 +74,19 @@ class TfReport:
 
 
 class _Tree:
+    """tf2's own listener would go on while the node is inactive, and would die of a damaged message."""
+
     def __init__(self, node: BaseNode) -> None:
         import tf2_ros
 
-        class CountedBuffer(tf2_ros.Buffer):
-            def set_transform(self, transform: Any, authority: str) -> None:
-                node.callbacks += 1
-                super().set_transform(transform, authority)
+        self.buffer, self._unknown = tf2_ros.Buffer(), tf2_ros.TransformException
+        latched = QoSProfile(depth=QUEUED, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        Subscription(node, topics.TF, partial(self._store, self.buffer.set_transform), QUEUED)
+        Subscription(node, topics.TF_STATIC, partial(self._store, self.buffer.set_transform_static), latched)
 
-        self.buffer, self._unknown = CountedBuffer(), tf2_ros.TransformException
-        self._listener = tf2_ros.TransformListener(self.buffer, node)
+    def _store(self, keep: Callable[[Any, str], None], delivery: Delivery) -> None:
+        for transform in parse(delivery.raw, topics.TF.load()).transforms:
+            keep(transform, "")
 
     def pose(self, parent: str, child: str, stamp_ns: int) -> Pose | None:
         found = self._lookup(parent, child, stamp_ns)

@@ -30,7 +30,9 @@ COMPRESSED_IMAGE = Topic(
 CAMERA_INFO = Topic("camera_info", "sensor_msgs/CameraInfo", "The calibration. The last one received holds.")
 EXTERNAL = Topic("external_detections", _VISION, "With `detector:=external`: boxes, stamped as their images are.")
 DEPTH = Topic("depth", _IMAGE, "The topic that `depth` names, if any: 16UC1 or 32FC1, aligned with the images.")
-POSE = Topic("pedestrians/pose", "pedbayes_ros/CameraPose", "The camera's pose at each admitted image.")
+POSE = Topic(
+    "pedestrians/pose", "pedbayes_ros/CameraPose", "The camera's pose at each admitted image, and when that arrived."
+)
 FRAME = Topic("pedestrians/frame", _IMAGE, "Each admitted image: upright, shrunk, bgr8.")
 CANDIDATES = Topic("pedestrians/candidates", _OURS, "Where a person might be.")
 FOREGROUND = Topic("pedestrians/foreground", _IMAGE, "A static camera's foreground mask; 0x0 while it is withheld.")
@@ -62,6 +64,8 @@ MARKERS = Topic(
 )
 DEBUG_IMAGE = Topic("pedestrians/debug_image", _IMAGE, "The frame with boxes, ids, trails and segmentations.")
 DETECTIONS_2D = Topic("pedestrians/detections_2d", _VISION, "The tracked people, where `vision_msgs` is installed.")
+TF = Topic("/tf", "tf2_msgs/TFMessage", "The camera's pose.")
+TF_STATIC = Topic("/tf_static", "tf2_msgs/TFMessage", "Its mount.")
 
 FOLLOW = Topic(
     "pedestrians/follow", "pedbayes_ros/Follow", "Makes that id the target; 0 picks the nearest person ahead."

@@ -30,7 +30,7 @@ SLOPE = Reading(4.0, 0.035, 0.08)  # which need not pass under the robot
 WRONG_MOUNT_COST = 10.0
 
 
-@dataclass(frozen=True)
+@dataclass
 class MountSettings(Settings):
     camera_height_m: float | None = setting(None, "The camera's height above the ground. If unset, tf's.", (0.05, 50))
     camera_pitch_rad: float | None = setting(None, "Its pitch, positive down. If unset, tf's.", (-1.2, 1.2))

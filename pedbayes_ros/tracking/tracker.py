@@ -29,7 +29,7 @@ TRAFFIC_MEMORY_S, LEAST_NEWCOMERS_PER_S = 30.0, 0.003
 MOST_REMEMBERED = 60
 
 
-@dataclass(frozen=True)
+@dataclass
 class TrackerSettings(Settings):
     remember_s: float = setting(
         60.0, "How long the id of somebody who is hidden or has left is kept for them.", (0, 3600)

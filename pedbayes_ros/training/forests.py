@@ -14,6 +14,15 @@ from pedbayes_ros.validation.edges import Edge
 ROUNDS, LEARNING_RATE, DEPTH = 20, 0.3, 2
 LEAF_SHARE = 0.04  # of the samples, weighted by how undecided they are
 SHRINKAGE = 20.0  # an undecided weight, which pulls small leaves towards 0
+# The forest of an edge that has had nothing to learn from: one leaf, which says nothing.
+SILENT = {
+    "roots": np.array([0]),
+    "children": np.array([[0, 0]]),
+    "feature": np.array([0]),
+    "threshold": np.zeros(1),
+    "value": np.zeros(1),
+    "depth": np.array(0),
+}
 
 
 def forest_arrays(trees: list[Any], values: list[Array]) -> dict[str, Array]:
@@ -53,7 +62,8 @@ def boost(
     """
     tables = {name: edge.table(features).astype(np.float32) for name, edge in edges.items()}
     judged = {name: np.isfinite(table).all(axis=1) for name, table in tables.items()}
-    edges = {name: edge for name, edge in edges.items() if judged[name].any()}
+    silent = {name: SILENT for name in edges if not judged[name].any()}
+    edges = {name: edge for name, edge in edges.items() if name not in silent}
     sums = {name: np.zeros(len(is_person)) for name in edges}
     grown: dict[str, tuple[list[Any], list[Array]]] = {name: ([], []) for name in edges}
 
@@ -70,7 +80,7 @@ def boost(
             sums[name][rows] += values[tree.apply(tables[name][rows])]
             grown[name][0].append(tree.tree_)
             grown[name][1].append(values)
-    return {name: forest_arrays(*forest) for name, forest in grown.items()}, total()
+    return silent | {name: forest_arrays(*forest) for name, forest in grown.items()}, total()
 
 
 def _grow(edge: Edge, table: Array, slope: Array, curvature: Array) -> tuple[DecisionTreeRegressor, Array]:

@@ -4,9 +4,9 @@ import importlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from pedbayes_ros import __version__
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS, Model
+from pedbayes_ros.core.version import VERSION
 from pedbayes_ros.datasets.masked import read_masked_images
 from pedbayes_ros.datasets.sequence import Sequence
 from pedbayes_ros.datasets.source import read_labels
@@ -34,7 +34,7 @@ def train_model(material: Material, base: Model, recipe: str, static: bool, sche
         raise InputError("the paper's recipe needs a labelled sequence")
     for sequence in material.sequences:
         read_labels(sequence)  # fail before the long work, not after it
-    settings = {"recipe": recipe, "camera": "static" if static else "moving", "release": __version__}
+    settings = {"recipe": recipe, "camera": "static" if static else "moving", "release": VERSION}
     model = Model(base.arrays, base.record | settings)
     if material.masked:
         photos = [photo for path in material.masked for photo in read_masked_images(path)]

@@ -16,7 +16,7 @@ from pedbayes_ros.core.model import Model
 from pedbayes_ros.datasets.playback import Outside, play
 from pedbayes_ros.datasets.sequence import Labels, Sequence
 from pedbayes_ros.datasets.source import read_labels
-from pedbayes_ros.detection.detector import DetectorSettings
+from pedbayes_ros.detection.settings import DetectorSettings
 from pedbayes_ros.evaluation.matching import Matching, match
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.scene.mount import MountSettings

@@ -9,26 +9,29 @@ from scipy.special import expit
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.settings import Settings, setting
+from pedbayes_ros.core.stage import Stage
 from pedbayes_ros.scene.position import locate
 from pedbayes_ros.validation.features import Features
 from pedbayes_ros.validation.network import Network
 
 
-@dataclass(frozen=True)
+@dataclass
 class ValidatorSettings(Settings):
     min_probability: float = setting(
         0.5,
         "Above this a candidate is validated, tracked and an obstacle. Lowering it misses fewer people, and takes "
-        "more clutter for them. It can be set while running.",
+        "more clutter for them.",
         (0.01, 0.99),
-        is_live=True,
     )
 
 
-class Validator:
+class Validator(Stage):
     def __init__(self, features: Features, networks: Mapping[str, Network], settings: ValidatorSettings) -> None:
         """`networks` holds the one that stands behind each detector."""
-        self._features, self._networks, self.settings = features, networks, settings
+        self._features, self._networks, self._settings = features, networks, settings
+
+    def reset(self) -> None:
+        self._features.reset()
 
     def update(self, localised: Detections) -> Detections:
         if not len(localised):
@@ -39,4 +42,4 @@ class Validator:
         evidence = network.evidence(self._features.update(localised))
         log_odds = sum(evidence.values(), np.full(len(localised), network.prior_log_odds))
         scored = localised.replace(probability=expit(log_odds), evidence=evidence, cues=localised.cues.for_tracking())
-        return locate(scored.with_cues(threshold=np.full(len(scored), self.settings.min_probability)))
+        return locate(scored.with_cues(threshold=np.full(len(scored), self._settings.min_probability)))

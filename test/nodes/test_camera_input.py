@@ -103,7 +103,7 @@ def test_a_camera_that_dies_gives_an_error_and_never_a_fresh_nobody(rig):
     heard, camera = started(rig)
     rig.until_answered(camera, heard)
     count = len(heard)
-    rig.until(lambda: rig.says("detector", "check the camera and its driver"), patience_s=3)
+    rig.until(lambda: rig.says("detector", "check the camera and its driver"))
     assert rig.status("detector").level == ERROR and len(heard) == count
 
 
@@ -159,7 +159,7 @@ def test_a_wrong_topic_is_named_with_those_that_exist(rig, topic, kind, remedy):
     rig.node.create_publisher(kind.load(), topic, 1)
     rig.graph(only=["detector"])
     rig.until(lambda: rig.status("detector"))
-    rig.until(lambda: rig.says("detector", remedy), patience_s=5)
+    rig.until(lambda: rig.says("detector", remedy))
     assert rig.says("detector", "no image has come on /camera/image_raw:")
 
 

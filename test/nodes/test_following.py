@@ -48,7 +48,7 @@ def others_at(time_s):
 
 def test_the_services_choose_a_target_who_is_sent_lost_and_let_go(rig):
     tracked, targets, camera = rig.listen(topics.TRACKED), rig.listen(topics.TARGET), rig.camera()
-    rig.graph()
+    rig.graph(one_process=True)
     assert not rig.call(topics.FOLLOW, id=0).success
     rig.until(sees(tracked), camera.send)
     assert "nobody has the id 5" in rig.call(topics.FOLLOW, id=5).message
@@ -69,7 +69,7 @@ def test_the_example_follows_one_person_for_a_minute_while_others_cross_and_they
     commands = rig.listen(topics.Topic("cmd_vel", "geometry_msgs/Twist", ""))
     tracked, targets, clouds = (rig.listen(topic) for topic in (topics.TRACKED, topics.TARGET, topics.OBSTACLES))
     camera, robot = rig.camera(), Robot(height_m=0.9)
-    rig.graph(camera_height_m=0.9, camera_pitch_rad=0, camera_roll_rad=0)
+    rig.graph(camera_height_m=0.9, camera_pitch_rad=0, camera_roll_rad=0, one_process=True)
     # With no clock its watchdog never fires, however slow the test is.
     rig.process(sys.executable, FOLLOWER, "--ros-args", "-p", "use_sim_time:=true")
 

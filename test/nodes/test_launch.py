@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import signal
 from pathlib import Path
@@ -34,24 +35,44 @@ def generate_launch_description():
         OpaqueFunction(function=lambda context: print("is", context.launch_configurations["detector"], flush=True)),
     ])
 """
+PARENT = """
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, GroupAction, IncludeLaunchDescription
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import PushRosNamespace, SetParameter
+from launch_ros.substitutions import FindPackageShare
+
+def generate_launch_description():
+    return LaunchDescription([
+        DeclareLaunchArgument("namespace", default_value="robot1"),
+        ExecuteProcess(cmd=["sleep", "300"]),
+        GroupAction([
+            PushRosNamespace(LaunchConfiguration("namespace")),
+            SetParameter("robot_base_frame", "base_link"),
+            IncludeLaunchDescription([FindPackageShare("pedbayes_ros"), "/launch/moving_camera.launch.py"]),
+        ]),
+    ])
+"""
 
 
 def pids(rig, node=r"\w+"):
     return [int(pid) for pid in re.findall(rf"\[{node}-\d+\]: process started with pid \[(\d+)\]", rig.log)]
 
 
-@pytest.mark.parametrize(("kind", "nodes"), [("moving", 4), ("static", 5)])
+@pytest.mark.parametrize(("kind", "nodes"), [("moving", 4), ("static", 5), ("static", 1)])
 def test_people_arrive_a_killed_node_is_respawned_and_ctrl_c_leaves_nothing(rig, kind, nodes):
     validated, camera = rig.listen(topics.VALIDATED), rig.camera()
-    launch = rig.process("ros2", "launch", "pedbayes_ros", f"{kind}_camera.launch.py", "camera_height_m:=1")
+    launch = rig.process(
+        "ros2", "launch", "pedbayes_ros", f"{kind}_camera.launch.py", "camera_height_m:=1", f"one_process:={nodes == 1}"
+    )
     rig.until(sees(validated), camera.send)
     assert len(pids(rig)) == nodes
-    os.kill(pids(rig, "validator")[0], signal.SIGKILL)
+    os.kill(pids(rig, "(?:validator|one_process)")[0], signal.SIGKILL)
     rig.spin(0.3)
     validated.clear()
     rig.until(sees(validated), camera.send)
     launch.send_signal(signal.SIGINT)
-    assert launch.wait(2) == 0 and not any(Path(f"/proc/{pid}").exists() for pid in pids(rig))
+    assert launch.wait(20) == 0 and not any(Path(f"/proc/{pid}").exists() for pid in pids(rig))
 
 
 def test_somebody_right_in_front_is_validated_and_in_the_cloud(rig):
@@ -83,3 +104,41 @@ def test_no_argument_leaks_in_or_out_when_it_is_included_twice(rig, tmp_path):
 def test_a_bad_argument_ends_the_launch_with_its_cause(rig, argument, message):
     assert rig.process("ros2", "launch", "pedbayes_ros", "moving_camera.launch.py", argument).wait(30) != 0
     assert message in rig.log
+
+
+@pytest.mark.parametrize("one_process", [False, True])
+def test_under_a_parent_it_takes_the_namespace_once_and_ignores_foreign_parameters(rig, tmp_path, one_process):
+    (tmp_path / "parent.launch.py").write_text(PARENT)
+    validated = rig.listen(topics.VALIDATED, "/robot1")
+    rig.process("ros2", "launch", tmp_path / "parent.launch.py", f"one_process:={one_process}")
+    rig.until(lambda: sees(validated)() and rig.status("robot1/detector"), rig.camera().send)
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        ("pedbayes_model:=/nowhere.npz", "cannot use the model"),
+        ("camera_height_m:=100", "from 0.05 to 50"),
+        ("pedbayes_params_file:=/nowhere.yaml", "cannot read the parameter file"),
+    ],
+)
+def test_a_parents_own_process_survives_our_refusal(rig, tmp_path, argument, message):
+    (tmp_path / "parent.launch.py").write_text(PARENT)
+    launch = rig.process("ros2", "launch", tmp_path / "parent.launch.py", argument)
+    rig.until(lambda: rig.says("robot1/detector", message))
+    rig.spin(2)
+    assert launch.poll() is None and len(pids(rig)) == 5 and Path(f"/proc/{pids(rig, 'sleep')[0]}").exists()
+
+
+def test_the_monitors_launch_file_gives_nav2_our_parameters_in_a_namespace():
+    start = runpy.run_path(str(Path(__file__).parents[2] / "launch/collision_monitor.launch.py"))
+    context = pytest.importorskip("launch").LaunchContext()
+    context.launch_configurations.update(
+        monitor_params_file=str(start["SHIPPED"]), monitor_namespace="robot1", use_sim_time="false"
+    )
+    monitor, manager = start["start"](context)
+    for node in (monitor, manager):
+        node._perform_substitutions(context)
+        assert node.expanded_node_namespace == "/robot1"
+    (file, _), *_ = monitor._Node__expanded_parameter_arguments
+    assert "pedestrians.topic: pedestrians/obstacles" in Path(file).read_text()

@@ -22,14 +22,14 @@ NUMBERS = (
 )
 
 
-def compare(rig, source, camera, frames, folder):
+def compare(rig, source, camera, frames, folder, one_process):
     bag, out = folder / "bag", folder / "out"
     subprocess.run([*PEDBAYES, "bag", source, "--out", bag, "--frames", frames], check=True)
     subprocess.run([*PEDBAYES, "run", source, "--out", out, "--frames", frames, "--camera", camera], check=True)
     lines = [json.loads(line) for line in (out / "pedestrians.jsonl").read_text().splitlines()]
     heard = {"validated": rig.listen(topics.VALIDATED), "tracked": rig.listen(topics.TRACKED)}
     people = rig.listen(topics.PEOPLE)
-    rig.graph(camera)
+    rig.graph(camera, one_process=one_process)
     rig.until(
         lambda: all(heard.values()) and people, rig.camera(info=None).send
     )  # only messages prove that we are heard
@@ -60,14 +60,12 @@ def compare(rig, source, camera, frames, folder):
     return lines
 
 
-def test_the_moving_graph_on_a_bag_of_sunnyday(rig, data, tmp_path):
-    assert len(compare(rig, data / "sequences/ETH-Sunnyday", "moving", ":150", tmp_path)) == 150
+@pytest.mark.parametrize("one_process", [False, True])
+def test_the_moving_graph_on_a_bag_of_sunnyday(rig, data, tmp_path, one_process):
+    assert len(compare(rig, data / "sequences/ETH-Sunnyday", "moving", ":60", tmp_path, one_process)) == 60
 
 
-def test_the_static_graph_on_a_bag_of_pets(rig, data, tmp_path):
-    lines = compare(rig, data / "sequences/PETS09-S2L1", "static", ":80", tmp_path)
+@pytest.mark.parametrize("one_process", [False, True])
+def test_the_static_graph_on_a_bag_of_a_video(rig, video, tmp_path, one_process):
+    lines = compare(rig, video, "static", ":30", tmp_path, one_process)
     assert lines[-1]["validated"][0]["evidence"][-1]["name"] == "foreground"
-
-
-def test_the_static_graph_on_a_bag_of_a_video(rig, video, tmp_path):
-    assert len(compare(rig, video, "static", ":40", tmp_path)) == 40

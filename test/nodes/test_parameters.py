@@ -42,3 +42,18 @@ def test_parameters_carry_descriptions_and_ranges_and_take_whole_numbers(rig, tm
     (descriptor,) = ask(services.DescribeParameters, "describe").descriptors
     assert "shortest person" in descriptor.description and descriptor.floating_point_range[0].to_value == 400
     assert ask(services.GetParameters, "get").values[0].double_value == 60
+
+
+def test_foreign_names_are_ignored_near_misses_and_stray_sections_are_named_and_an_argument_wins(rig, tmp_path):
+    (tmp_path / "p.yaml").write_text(
+        "/**:\n  ros__parameters:\n    wheel_radius: 0.1\n    wheels: [1, 2]\n    min_hieght_px: 60.0\n"
+        "/**/detector:\n  ros__parameters:\n    min_height_px: 70.0\n"
+        "/**/detectr:\n  ros__parameters:\n    second_looks: 5\n"
+    )
+    rig.graph(only=["detector"], pedbayes_params_file=tmp_path / "p.yaml", min_height_px=90)
+    rig.until(lambda: rig.value("detector", "notes"))
+    notes = rig.value("detector", "notes")
+    assert "'min_hieght_px'; the nearest is 'min_height_px'" in notes and "the section /**/detectr" in notes
+    assert notes.count(" | ") == 1 and "detectr" in rig.log
+    service = topics.Topic("detector/get_parameters", "rcl_interfaces/GetParameters", "")
+    assert rig.call(service, names=["min_height_px"]).values[0].double_value == 90

@@ -16,8 +16,7 @@ SWEEP_S = 0.9
 
 
 class SearchPlan:
-    def __init__(self, min_height_px: float) -> None:
-        self._min_height_px = min_height_px
+    def __init__(self) -> None:
         self.reset()
 
     def reset(self) -> None:
@@ -25,9 +24,9 @@ class SearchPlan:
         self._swept = 0.0  # in rounds of all levels
         self._frames = 0
 
-    def update(self, scene: Scene, known: Array) -> list[hog.Level]:
+    def update(self, scene: Scene, known: Array, min_height_px: float) -> list[hog.Level]:
         """Neighbouring levels take turns, as a person shows on both, and those already found are carried."""
-        levels = hog.levels(scene.view.size, self._min_height_px, LEVEL_STEP, OVERHANG_PX)
+        levels = hog.levels(scene.view.size, min_height_px, LEVEL_STEP, OVERHANG_PX)
         last_s, self._last_s = self._last_s, scene.time_s
         if last_s is None or not levels:
             return levels

@@ -1,0 +1,162 @@
+"""What a robot's stack does to the nodes, and that they never harm it."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from rig import sees
+
+from pedbayes_ros.core.errors import REFUSED
+from pedbayes_ros.core.model_file import model_bytes
+from pedbayes_ros.ros import fast_dds, topics
+from pedbayes_ros.ros.graph import programs
+from pedbayes_ros.ros.messages import camera_info_message, header_of, stamp_of
+from pedbayes_ros.ros.processes import command
+
+serialised = pytest.importorskip("rclpy.serialization").serialize_message
+ROOT, ERROR = Path(__file__).parents[2], b"\x02"
+SLOW_TRACKER = """
+import time
+from pedbayes_ros.tracking.tracker import Tracker
+update = Tracker.update
+Tracker.update = lambda *arguments: time.sleep(0.5) or update(*arguments)
+"""
+
+
+def test_behind_a_slow_stage_nothing_queues_and_its_latency_counts_from_the_camera(rig):
+    tracked, validated, camera = rig.listen(topics.TRACKED), rig.listen(topics.VALIDATED), rig.camera()
+    rig.graph(only=["detector", "localiser", "validator"])
+    python, flag, start, *rest = command(programs("moving", {})[-1])
+    rig.process(python, flag, SLOW_TRACKER + start, *rest)
+    rig.until(lambda: tracked, camera.send)
+    newest_at_each_result = []
+
+    def send():
+        camera.send()
+        if len(tracked) > len(newest_at_each_result):
+            newest_at_each_result.append(stamp_of(validated[-1]))
+
+    rig.until(lambda: len(tracked) > 8 and rig.value("reidentifier", "latency_ms"), send, 0.03)
+    for result, known_two_results_earlier in zip(tracked[3:], newest_at_each_result[1:], strict=False):
+        assert stamp_of(result) >= known_two_results_earlier
+    assert float(rig.value("reidentifier", "latency_ms")) > 510
+
+
+def test_old_stamps_are_an_error_that_a_setting_mends(rig):
+    heard, camera = rig.listen(topics.CANDIDATES), rig.camera()
+    rig.graph(only=["detector"])
+
+    def send():
+        camera.send(header=header_of(rig.node.get_clock().now().nanoseconds - 8 * 10**8, "lens"))
+
+    rig.until(lambda: rig.says("detector", "usb_cam") and rig.says("detector", "stamp_by_arrival"), send)
+    assert rig.status("detector").level == ERROR
+    set_ns = rig.node.get_clock().now().nanoseconds
+    assert rig.set("detector", stamp_by_arrival=True).successful
+    send()
+    rig.until(lambda: stamp_of(heard[-1]) > set_ns and rig.status("detector").message == "OK", send)
+
+
+def test_stamps_of_another_clock_are_an_error_once_somebody_wants_obstacles(rig):
+    camera = rig.camera()
+    rig.graph(only=["detector"])
+    rig.until(lambda: rig.value("detector", "stamp_age_ms") and rig.status("detector").message == "OK", camera.send)
+    rig.listen(topics.OBSTACLES)
+    rig.until(lambda: rig.says("detector", "on another clock"), camera.send)
+
+
+@pytest.mark.parametrize("cause", ["2 publishers", "changes between 'lens' and 'rear'", "again and again"])
+def test_mixed_cameras_give_no_false_nobody_and_are_named(rig, cause):
+    clouds, tracked, camera = rig.listen(topics.OBSTACLES), rig.listen(topics.TRACKED), rig.camera()
+    other = rig.camera(people=()) if "publishers" in cause else camera
+    rig.graph(one_process=True)
+    rig.until(lambda: sees(tracked)() and clouds, camera.send)
+
+    def send():
+        camera.send()
+        rig.spin(0.1)
+        stamp_ns = camera.stamp_ns + 5 * 10**7 - ("again" in cause) * 20 * 10**9
+        header = header_of(stamp_ns, "rear" if "rear" in cause else "lens")
+        other.images.publish(camera.message(rig.street.picture(), header=header))
+
+    rig.until(lambda: rig.says("detector", cause) and tracked[-1].status == tracked[-1].BLIND, send)
+    assert rig.status("detector").level == ERROR
+    first = len(tracked)
+    rig.until(lambda: len(tracked) > first + 10, send)
+    assert stamp_of(clouds[-1]) not in map(stamp_of, tracked[first:])
+    rig.until(lambda: tracked[-1].status == tracked[-1].OK and sees(tracked)(), camera.send)
+
+
+def test_cut_off_messages_on_any_topic_are_dropped_and_counted(rig):
+    inner = topics.FRAME, topics.POSE, topics.CANDIDATES, topics.LOCALISED, topics.SCORED, topics.VALIDATED
+    heard, tracked, camera = {topic: rig.listen(topic) for topic in inner}, rig.listen(topics.TRACKED), rig.camera()
+    rig.graph()
+    rig.until(lambda: sees(tracked)() and all(heard.values()), camera.send)
+    whole = {rig.node.create_publisher(topic.load(), topic.name, 10): found[-1] for topic, found in heard.items()}
+    whole |= {camera.images: camera.message(), camera.infos: camera_info_message(camera.info, camera.last.header)}
+    rig.stop_listening(*inner)
+
+    def send():
+        for length in (6, 40):
+            for publisher, message in whole.items():
+                publisher.publish(serialised(message)[:length])
+            rig.spin(0.1)
+
+    rig.until(lambda: all(rig.says(node, "cut off") for node in ("detector", "localiser", "reidentifier")), send)
+    assert int(rig.value("detector", "rejected")) > 0
+    rig.until(
+        lambda: rig.says("detector", "messages on /camera/camera_info are dropped"),
+        lambda: (camera.infos.publish(serialised(whole[camera.infos])[:40]), camera.images.publish(camera.message())),
+    )
+    tracked.clear()
+    rig.until(lambda: sees(tracked)() and tracked[-1].status == tracked[-1].OK, camera.send)
+
+
+def test_a_node_with_another_model_than_the_detectors_refuses_by_name(rig, model, tmp_path):
+    other = model.with_part("hog", {"weights": model.part("hog")["weights"] * 2})
+    (tmp_path / "other.npz").write_bytes(model_bytes(other))
+    rig.graph(only=["detector"])
+    localiser = rig.graph(only=["localiser"], pedbayes_model=tmp_path / "other.npz").processes["localiser"]
+    rig.until(lambda: localiser.poll() is not None, rig.camera().send)
+    assert localiser.returncode == REFUSED and "other.npz, is not the detector's" in rig.log
+
+
+def test_a_node_that_may_not_end_the_launch_stays_and_gives_its_reason(rig):
+    graph = rig.graph(only=["validator"], pedbayes_model="/nowhere.npz", stay_if_refused=True, namespace="robot1")
+    rig.until(lambda: rig.says("robot1/validator", "refused to start: cannot use the model /nowhere.npz"))
+    assert rig.status("robot1/validator").level == ERROR and graph.processes["validator"].poll() is None
+
+
+@pytest.mark.parametrize("variable", [None, *fast_dds.USERS_VARIABLES])
+def test_fast_dds_gets_our_profile_unless_the_user_has_configured_it(monkeypatch, variable):
+    monkeypatch.setattr(os, "environ", {"AMENT_PREFIX_PATH": os.environ["AMENT_PREFIX_PATH"]})
+    if variable:
+        os.environ[variable] = "theirs"
+    fast_dds.use_own_profile()
+    ours = [value for value in os.environ.values() if value.endswith("fastdds_large_images.xml")]
+    assert len(ours) == (variable is None) and all(map(os.path.isfile, ours))
+
+
+@pytest.mark.parametrize("name", ["nav2_collision_monitor.yaml", "nav2_following.yaml"])
+def test_the_monitors_parameters_hold_on_each_release_and_in_a_namespace(name):
+    monitor = yaml.safe_load((ROOT / "config" / name).read_text())["collision_monitor"]["ros__parameters"]
+    assert monitor["use_sim_time"] is False  # Humble's launch file sets it only if it is there
+    assert monitor["pedestrians"]["topic"] == topics.OBSTACLES.name and "enable_stamped_cmd_vel" not in monitor
+
+
+def test_nothing_depends_on_the_packages_own_init_file():
+    blank = "import pedbayes_ros as p; [delattr(p, name) for name in list(vars(p)) if not name.startswith('__')]"
+    use = "import os, pedbayes_ros.cli.main, pedbayes_ros.training.parts; print(os.environ['OPENBLAS_NUM_THREADS'])"
+    bare = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
+    assert subprocess.check_output([sys.executable, "-c", f"{blank}; {use}"], env=bare, text=True) == "1\n"
+    assert "__version__" not in (ROOT / "pedbayes_ros/__init__.py").read_text()
+
+
+def test_colcon_test_has_the_tests_to_run():
+    build = Path(sys.prefix) / "build/pedbayes_ros"
+    if not build.is_dir():
+        pytest.skip("needs the build of `make setup`")
+    assert "pytest" in subprocess.check_output(["ctest", "--show-only"], cwd=build, text=True)
