@@ -1,4 +1,4 @@
-"""Rates, latency, CPU time and memory of the real nodes. Run it from a shell that has ROS."""
+"""The real nodes' whole cost in each form: CPU time, memory, rates and latency. Run it from a shell that has ROS."""
 
 import numpy as np
 
@@ -9,42 +9,53 @@ from pedbayes_ros.datasets.source import open_sequence
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.processes import Graph
 
+FORMS = {"One process": True, "Separate processes": False}
+RATES_HZ, IDLE_S = (14, 30), 5
+
+
+def measure(live, pids, hz, laps):
+    """CPU ms a frame that was sent; % answered on each topic; and the median and 95th percentile of the latency."""
+    before_s, frames = sum(map(cpu_s, pids)), live.frames * laps
+    live.play(frames, hz)
+    live.wait(0.5)
+    cost_ms = 1e3 * (sum(map(cpu_s, pids)) - before_s) / len(frames)
+    shares = [100 * len(heard) / len(frames) for heard in live.latencies_s.values()]
+    latencies_ms = 1e3 * np.quantile(live.latencies_s[topics.TRACKED], (0.5, 0.95))
+    live.forget()
+    return cost_ms, *shares, *latencies_ms
+
+
+def inactive_share(live, pids):
+    """% of a core, while the camera goes on."""
+    live.change_state("moving", "DEACTIVATE")
+    before_s = sum(map(cpu_s, pids))
+    live.play(live.frames[: 30 * IDLE_S], 30)
+    return 100 * (sum(map(cpu_s, pids)) - before_s) / IDLE_S
+
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--laps", type=int, default=20, help="for the memory, at 30 Hz")
+    options.add_argument("--laps", type=int, default=2, help="at each rate")
     arguments = options.parse_args()
     report, watch = Report(arguments.out / "graph.md"), Stopwatch()
-    time_with_peer(arguments.data, watch)
-    live = Live(open_sequence(arguments.data / SEQUENCE))
-    with Graph("moving", {}) as graph:
-        pids, rows, node_ms = {name: process.pid for name, process in graph.processes.items()}, [], {}
-        live.warm_up()
-        for hz, laps in ((14, 2), (60, 3)):
-            before, sent = {name: cpu_s(pid) for name, pid in pids.items()}, laps * len(live.frames)
-            live.play(live.frames * laps, hz)
-            live.wait(0.5)
-            node_ms[hz] = {name: 1e3 * (cpu_s(pid) - before[name]) / sent for name, pid in pids.items()}
-            shares = (100 * len(heard) / sent for heard in live.latencies_s.values())
-            rows.append([hz, *shares, *(1e3 * np.quantile(live.latencies_s[topics.VALIDATED], (0.5, 0.95)))])
-            live.forget()
-        report.table(
-            "Real nodes", ["Hz", "On validated, %", "On tracked, %", "Median latency, ms", "95th percentile"], rows
-        )
-        total = sum(node_ms[14].values())
-        costs = node_ms[14] | {"all nodes": total, "Pipeline": watch.ms("Pipeline"), PEER: watch.ms(PEER)}
-        costs["the graph's own cost"] = total - watch.ms("Pipeline")
-        report.table(
-            "CPU time a frame at 14 Hz",
-            ["", "ms", "Against the peer"],
-            [(n, ms, f"{ms / watch.ms(PEER):.2f}") for n, ms in costs.items()],
-        )
-        rows = []
-        for lap in range(1, arguments.laps + 1):
-            live.play(live.frames, 30)
-            if lap in (2, arguments.laps // 2, arguments.laps):
-                rows.append([lap, sum(map(resident_mb, pids.values())), sum(map(proportional_mb, pids.values()))])
-        report.table("Memory of all nodes", ["Lap", "Resident MB", "With shared pages counted once"], rows)
+    live, rates, costs = Live(open_sequence(arguments.data / SEQUENCE)), [], []
+    for form, one_process in FORMS.items():
+        time_with_peer(arguments.data, watch)
+        with Graph("moving", {"one_process": one_process}) as graph:
+            pids = [process.pid for process in graph.processes.values()]
+            live.warm_up()
+            found = {hz: measure(live, pids, hz, arguments.laps) for hz in RATES_HZ}
+            rates += [[form, hz, *figures[1:]] for hz, figures in found.items()]
+            memory = sum(map(resident_mb, pids)), sum(map(proportional_mb, pids))
+            costs.append([form, found[RATES_HZ[0]][0], *memory, inactive_share(live, pids)])
+    costs += [[name, watch.ms(name), "", "", ""] for name in ("Pipeline", PEER)]
+    report.table(
+        f"The whole cost, at {RATES_HZ[0]} Hz, with listeners on validated, tracked and obstacles",
+        ["", "CPU ms a frame", "Against the peer", "Resident MB", "With shared pages once", "Inactive, % of a core"],
+        [[name, ms, f"{ms / watch.ms(PEER):.2f}", *rest] for name, ms, *rest in costs],
+    )
+    header = ["", "Hz", "On validated, %", "On tracked, %", "Median latency of tracked, ms", "95th percentile"]
+    report.table("Rates", header, rates)
 
 
 if __name__ == "__main__":

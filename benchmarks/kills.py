@@ -1,0 +1,33 @@
+"""Each reader of pedestrians/frame is killed again and again, while frames keep coming, with default settings.
+
+Run it from a shell that has ROS. It ends with an error if output does not resume.
+"""
+
+import numpy as np
+
+from benchmarks.common import Report, parser
+from benchmarks.live import Live
+from benchmarks.speed import SEQUENCE
+from pedbayes_ros.datasets.source import open_sequence
+from pedbayes_ros.ros.processes import Graph
+
+READERS, HZ = ("background", "localiser", "reidentifier"), 14
+
+
+def main():
+    options = parser(__doc__)
+    options.add_argument("--kills", type=int, default=100, help="of each")
+    arguments = options.parse_args()
+    live, gaps_s = Live(open_sequence(arguments.data / SEQUENCE)), {name: [] for name in READERS}
+    with Graph("static", {}) as graph:
+        live.warm_up()
+        for _ in range(arguments.kills):
+            for name in READERS:
+                gaps_s[name].append(live.kill_and_restart(graph, name, HZ))
+    rows = [[name, len(gaps), float(np.median(gaps)), max(gaps)] for name, gaps in gaps_s.items()]
+    header = ["Killed", "Times", "Output resumed after: median, s", "Longest"]
+    Report(arguments.out / "kills.md").table("Kills", header, rows)
+
+
+if __name__ == "__main__":
+    main()
