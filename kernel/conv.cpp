@@ -1,29 +1,19 @@
 // pedbayes_ros._conv: runs the convolutional networks. Channels come last.
-#include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
-
 #include <algorithm>
 #include <memory>
+#include <mutex>
 #include <vector>
 
+#include "arguments.h"
 #include "conv_plan.h"
 
 #define KERNEL_BODY "conv_layer.h"
 #include "widths.h"
 
-namespace py = pybind11;
-using Array = py::array_t<float, py::array::c_style | py::array::forcecast>;
-using Wiring = py::array_t<int, py::array::c_style | py::array::forcecast>;
-
-constexpr int MostKernel = 7, MostStride = 4, MostSide = 8192;
-
-static void require(bool holds, const char* otherwise) {
-  if (!holds) throw py::value_error(otherwise);
-}
+constexpr int MostKernel = 7, MostStride = 4, MostPictureSide = 8192;
 
 // The weights in the order in which they are read: a panel of output channels at a time.
-static std::vector<float> packed(const Array& kernel, int panel) {
+static std::vector<float> packed(const Array<float>& kernel, int panel) {
   const int outputs = kernel.shape(3), rows = kernel.size() / outputs;
   std::vector<float> found;
   found.reserve(kernel.size());
@@ -37,34 +27,47 @@ static std::vector<float> packed(const Array& kernel, int panel) {
 
 class Network {
  public:
-  Network(std::vector<Array> kernels, std::vector<Array> biases, Wiring wiring, int lanes) : lanes_(lanes) {
+  Network(std::vector<Array<float>> kernels, std::vector<Array<float>> biases, Array<int> wiring, int lanes)
+      : lanes_(lanes) {
     require(!kernels.empty() && kernels.size() == biases.size() && wiring.ndim() == 2 &&
                 size_t(wiring.shape(0)) == kernels.size() && wiring.shape(1) == 4,
             "each layer needs a kernel, a bias and a row of wiring");
     for (size_t i = 0; i < kernels.size(); i++) add(kernels[i], biases[i], wiring.data(i, 0));
   }
 
-  Array run(Array pictures) {
+  Array<float> run(Array<float> pictures) {
     require(pictures.ndim() == 4 && pictures.shape(3) == channels_[0], "pictures must be (N, height, width, channels)");
     const int count = pictures.shape(0), height = pictures.shape(1), width = pictures.shape(2);
-    require(std::min(height, width) > 0 && std::max(height, width) <= MostSide, "a picture is empty or huge");
+    require(std::min(height, width) > 0 && std::max(height, width) <= MostPictureSide, "a picture is empty or huge");
+    const auto lock = one_caller_at_a_time();
     if (!plan_ || plan_->input().height != height || plan_->input().width != width)
       plan_ = std::make_unique<Plan>(layers_, height, width, channels_[0]);
+    const Map& last = plan_->output();
+    Array<float> result({count, last.height, last.width, last.channels});
+    convolve_each(pictures.data(), result.mutable_data(), count);
+    return result;
+  }
+
+ private:
+  // The plan's maps are scratch space.
+  std::unique_lock<std::mutex> one_caller_at_a_time() {
+    py::gil_scoped_release unlocked;
+    return std::unique_lock(mutex_);
+  }
+
+  void convolve_each(const float* in, float* out, int count) {
+    py::gil_scoped_release unlocked;
     Map &first = plan_->input(), &last = plan_->output();
-    Array result({count, last.height, last.width, last.channels});
-    const float* in = pictures.data();
-    float* out = result.mutable_data();
-    for (int n = 0; n < count; n++) {  // under the GIL, as the plan's maps serve one caller at a time
+    const int height = first.height, width = first.width;
+    for (int n = 0; n < count; n++) {
       for (int y = 0; y < height; y++, in += width * first.channels)
         std::copy_n(in, width * first.channels, first.at(y, 0));
       for (size_t i = 0; i < layers_.size(); i++) WITH_LANES(lanes_, convolve(layers_[i], plan_->steps[i]));
       for (int y = 0; y < last.height; y++) out = std::copy_n(last.at(y, 0), last.width * last.channels, out);
     }
-    return result;
   }
 
- private:
-  void add(const Array& kernel, const Array& bias, const int* wiring) {
+  void add(const Array<float>& kernel, const Array<float>& bias, const int* wiring) {
     require(kernel.ndim() == 4 && kernel.size() > 0, "a kernel must be (size, size, inputs, outputs)");
     if (channels_.empty()) channels_.push_back(kernel.shape(2));
     Layer layer;
@@ -87,6 +90,7 @@ class Network {
   }
 
   int lanes_;
+  std::mutex mutex_;
   std::vector<int> channels_;  // of each map
   std::vector<Layer> layers_;
   std::unique_ptr<Plan> plan_;  // for the last size of picture
@@ -95,7 +99,7 @@ class Network {
 PYBIND11_MODULE(_conv, module) {
   using namespace py::literals;
   py::class_<Network>(module, "Network")
-      .def(py::init<std::vector<Array>, std::vector<Array>, Wiring, int>(), "kernels"_a, "biases"_a, "wiring"_a,
-           "lanes"_a = 16)
+      .def(py::init<std::vector<Array<float>>, std::vector<Array<float>>, Array<int>, int>(),
+           "kernels"_a, "biases"_a, "wiring"_a, "lanes"_a = 16)
       .def("run", &Network::run, "pictures"_a);
 }

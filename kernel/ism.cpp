@@ -1,8 +1,4 @@
 // pedbayes_ros._ism: the hot loops of the Implicit Shape Model.
-#include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,15 +7,9 @@
 #include <tuple>
 #include <vector>
 
-namespace py = pybind11;
-template <class T>
-using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+#include "arguments.h"
 
 constexpr float PeakTolerance = 0.85f;  // a Laplacian this near its peak in scale counts as the peak
-
-static void require(bool holds, const char* otherwise) {
-  if (!holds) throw py::value_error(otherwise);
-}
 
 #include "ism_features.h"
 #include "ism_voting.h"

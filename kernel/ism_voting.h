@@ -38,6 +38,7 @@ class Voter {
 
   // The weight voted into square cells of `cell` pixels, by votes for a height from `shortest` to `tallest`.
   Array<float> accumulate(const Matched& features, float shortest, float tallest, float cell, int columns, int rows) {
+    require(is_side(columns) && is_side(rows), "the grid is empty or huge");
     Array<float> result({rows, columns});
     float* sums = result.mutable_data();
     std::fill_n(sums, result.size(), 0.f);
@@ -132,6 +133,7 @@ static Array<float> paint(Array<float> discs, Array<int32_t> feature, Array<int3
                           Array<uint8_t> patches, int columns, int rows) {
   require(discs.ndim() == 2 && discs.shape(1) == 3 && patches.ndim() == 3 && patches.shape(1) == patches.shape(2) &&
               patch.size() == feature.size() && weight.size() == feature.size(), "each vote needs a disc and a patch");
+  require(is_side(patches.shape(1)) && is_side(columns) && is_side(rows), "the patches or the maps are empty or huge");
   const int side = patches.shape(1), count = feature.size();
   Array<float> result({2, rows, columns});
   float *figure = result.mutable_data(), *ground = figure + size_t(rows) * columns;
@@ -149,6 +151,8 @@ static Array<float> paint(Array<float> discs, Array<int32_t> feature, Array<int3
       for (int p = 0; p < side * side; p++) mixed[p] += share * mask[p];
     }
     const float radius = discs.data()[3 * k + 2], to_patch = side / (2 * radius);
+    require(radius > 1e-6 && radius + std::abs(discs.data()[3 * k]) + std::abs(discs.data()[3 * k + 1]) < 1e6,
+            "a disc is out of range");
     const float left = discs.data()[3 * k] - radius - 0.5f, top = discs.data()[3 * k + 1] - radius - 0.5f;
     for (int y = std::max(int(std::ceil(top)), 0); y < rows && y < top + 2 * radius; y++)
       for (int x = std::max(int(std::ceil(left)), 0); x < columns && x < left + 2 * radius; x++) {

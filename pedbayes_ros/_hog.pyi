@@ -5,6 +5,3 @@ from pedbayes_ros.core.arrays import Array
 def scan(
     bgra: Array, weights: Array, size: tuple[int, int], origin: tuple[int, int], grid: tuple[int, int], lanes: int = 16
 ) -> Array: ...
-def group(
-    boxes: Array, weights: Array, merge_iou: float, suppress_iou: float, most: int
-) -> tuple[Array, Array, Array]: ...

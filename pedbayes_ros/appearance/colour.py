@@ -34,14 +34,15 @@ def histograms(picture: Pyramid, boxes: Array, weights: Array) -> Array:
     return found.reshape(count, STRIPES, LIGHT_BINS * HUE_BINS**2)
 
 
-def coarse_bins(pixels: Array) -> Array:
-    """Each pixel's share (N, bins) in fewer bins than a stripe's histogram has."""
-    light, red, yellow = (_LOGS[pixels] @ _TO_BINS).T
+def coarse_histograms(cells: Array) -> Array:
+    """Of the pixels (N, pixels, 3) of each cell, in fewer bins than a stripe's histogram has."""
+    light, red, yellow = (_LOGS[cells] @ _TO_BINS).transpose(2, 0, 1)
     lights, hues = COARSE_BINS
     hue_scale = (hues - 1) / (HUE_BINS - 1)
     reds, yellows = (_shared(hue * hue_scale + (hues - 1) / 2, hues) for hue in (red, yellow))
-    shares = _shared(light * (lights - 1) / (LIGHT_BINS - 1), lights)[:, None, None] * reds[:, None] * yellows
-    return shares.reshape(-1, len(pixels)).T
+    in_hues = (reds[:, None] * yellows).reshape(hues**2, *light.shape)
+    in_lights = _shared(light * (lights - 1) / (LIGHT_BINS - 1), lights)
+    return (in_lights.transpose(1, 0, 2) @ in_hues.transpose(1, 2, 0)).reshape(len(cells), -1) / cells.shape[1]
 
 
 def _shared(values: Array, bins: int) -> Array:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pedbayes_ros.appearance.colour import coarse_bins
+from pedbayes_ros.appearance.colour import coarse_histograms
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.model import Part
 from pedbayes_ros.core.pyramid import Pyramid
@@ -42,7 +42,8 @@ class Descriptors:
 
         body = crop[MARGIN * CELL_PX : -MARGIN * CELL_PX, MARGIN * CELL_PX : -MARGIN * CELL_PX]
         samples = cv2.resize(body, (columns * SAMPLES, ROWS * SAMPLES), interpolation=cv2.INTER_AREA)
-        colours = coarse_bins(samples.reshape(-1, 3)).reshape(ROWS, SAMPLES, columns, SAMPLES, -1).mean(axis=(1, 3))
+        by_cell = samples.reshape(ROWS, SAMPLES, columns, SAMPLES, 3).swapaxes(1, 2).reshape(ROWS * columns, -1, 3)
+        colours = coarse_histograms(by_cell).reshape(ROWS, columns, -1)
         return np.sqrt(np.dstack([texture[MARGIN:-MARGIN, MARGIN:-MARGIN], colours]))
 
     def bands(self, cells: Array, visible: Array | None = None) -> tuple[Array, Array]:

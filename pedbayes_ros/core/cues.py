@@ -27,8 +27,7 @@ class Cues:
 
     @classmethod
     def unmeasured(cls, count: int) -> "Cues":
-        shapes = ((count, *cue.metadata.values()) for cue in fields(cls))
-        return cls(*(np.full(shape, np.nan) for shape in shapes))
+        return cls(*(row.repeat(count, axis=0) for row in _UNMEASURED_ROW))
 
     @property
     def is_whole(self) -> Array:
@@ -54,3 +53,6 @@ class Cues:
             else:
                 found |= {f"{name}_{i}": column for i, column in enumerate(table.T)}
         return found
+
+
+_UNMEASURED_ROW = [np.full((1, *cue.metadata.values()), np.nan) for cue in fields(Cues)]

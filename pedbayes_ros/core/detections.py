@@ -1,12 +1,11 @@
 """What the stages hand to each other: one frame's detections, a column an attribute."""
 
-import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.arrays import Array, changed
 from pedbayes_ros.core.cues import Cues
 from pedbayes_ros.core.scene import Scene
 
@@ -59,6 +58,8 @@ class Detections:
 
     def __getitem__(self, rows: Array | slice) -> "Detections":
         """The rows that a mask, a slice or an array of indices picks."""
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            rows = rows.nonzero()[0]  # once, and not for each column
         return self.replace(
             **{name: column[rows] for name, column in vars(self).items() if isinstance(column, np.ndarray)},
             cues=self.cues[rows],
@@ -66,10 +67,10 @@ class Detections:
         )
 
     def replace(self, **columns: Any) -> "Detections":
-        return dataclasses.replace(self, **columns)
+        return changed(self, **columns)
 
     def with_cues(self, **cues: Array) -> "Detections":
-        return self.replace(cues=dataclasses.replace(self.cues, **cues))
+        return self.replace(cues=changed(self.cues, **cues))
 
     def followed_by(self, other: "Detections") -> "Detections":
         """The rows of both, without their evidence."""
@@ -80,7 +81,7 @@ class Detections:
     @property
     def threshold(self) -> Array:
         """That of the MAP decision (Klinger et al., Eq. 2), unless the validator has stated another."""
-        return np.nan_to_num(self.cues.threshold, nan=0.5)
+        return np.where(np.isnan(self.cues.threshold), 0.5, self.cues.threshold)
 
     @property
     def is_accepted(self) -> Array:

@@ -52,8 +52,8 @@ class Ground:
     def level_axes(self) -> Array:
         """The rows right, ahead and up."""
         x, y, z = self.down
-        ahead = np.array([-x * z, -y * z, 1 - z * z]) / max(np.hypot(x, y), 1e-9)
-        return np.array([np.cross(self.down, ahead), ahead, -self.down])
+        right, ahead = np.array([[y, -x, 0], [-x * z, -y * z, 1 - z * z]]) / max(np.hypot(x, y), 1e-9)
+        return np.array([right, ahead, -self.down])
 
     def turned(self, rotation: Array) -> "Ground":
         return Ground(rotation @ self.plane, rotation @ self.covariance @ rotation.T, self.source)

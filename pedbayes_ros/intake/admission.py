@@ -97,7 +97,10 @@ class Admission:
             downness = {0: y, 90: x, 180: -y, 270: -x}
             if downness[self._rotation_deg] < CLEARLY_DOWN < max(downness.values()):
                 self._rotation_deg = max(downness, key=downness.__getitem__)
-        return View((width, height), float(scale), self._rotation_deg)
+        view = View((width, height), float(scale), self._rotation_deg)
+        return (
+            self._last.scene.view if self._last and self._last.scene.view == view else view
+        )  # with what it has cached
 
     def _camera(self, info: CameraInfo | None, view: View) -> Camera | None:
         self.calibration_problem = "" if info else "there is no calibration"

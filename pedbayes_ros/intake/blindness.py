@@ -32,21 +32,26 @@ def blindness(image: Array) -> str:
     if min(image.shape[:2]) < factor * COARSE * TILE:
         return "too small"
     fine = _shrunk(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), factor).astype(np.float32)
-    if np.mean(fine >= BURNT_OUT) > MOST_BURNT_SHARE:
+    if np.count_nonzero(fine >= BURNT_OUT) > MOST_BURNT_SHARE * fine.size:
         return "saturated"
     coarse = _shrunk(fine, COARSE)
-    brightness, contrast = np.median(coarse), coarse.std()
-    noise = np.quantile(_tile_amplitudes(fine, NOISE_FILTER, COARSE * TILE), 0.25)
+    contrast = coarse.std()
+    noise = _quantile(_tile_amplitudes(fine, NOISE_FILTER, COARSE * TILE), 0.25)
 
     least_snr = LEAST_SNR_AT_LOW_CONTRAST if contrast < LOW_CONTRAST else LEAST_SNR
     is_noise = contrast < least_snr * noise
     if is_noise or contrast < LEAST_CONTRAST or not _has_detail(coarse):
-        if brightness < DARK:
+        if np.median(coarse) < DARK:
             return "black or too dark"
         return "noise alone" if is_noise and noise > LEAST_CONTRAST else "covered, or a bare wall"
     if max(_slope_correlation(fine), _slope_correlation(cv2.transpose(fine))) > MOST_CORRELATION:
         return "too blurred"
     return ""
+
+
+def _quantile(values: Array, share: float) -> float:
+    """`np.quantile`, which costs more than all the filters here."""
+    return float(np.interp(share * (values.size - 1), np.arange(values.size), np.sort(values, axis=None)))
 
 
 def _shrunk(grey: Array, factor: int) -> Array:
@@ -64,7 +69,7 @@ def _tile_amplitudes(grey: Array, kernel: Array, side_px: int) -> Array:
 def _has_detail(coarse: Array) -> bool:
     """Enough tiles must have some, and not all the same: that is grain."""
     detail = _tile_amplitudes(coarse, DETAIL_FILTER, TILE)
-    calm, busy = np.quantile(detail, (0.1, 0.97))
+    calm, busy = _quantile(detail, 0.1), _quantile(detail, 0.97)
     return bool(np.mean(detail > LEAST_DETAIL) >= LEAST_DETAILED_SHARE and busy > LEAST_UNEVENNESS * calm)
 
 
@@ -72,5 +77,6 @@ def _slope_correlation(grey: Array) -> float:
     """Between the slopes along a row, `BLUR_LAG` apart. It is near 0 for sharp edges, and near 1 for wide ramps."""
     rows = cv2.resize(grey[: len(grey) // 4 * 4], None, fx=1, fy=1 / 4, interpolation=cv2.INTER_AREA)
     slopes = rows[:, 2:] - rows[:, :-2]
-    slopes -= slopes.mean()
-    return float(np.mean(slopes[:, BLUR_LAG:] * slopes[:, :-BLUR_LAG]) / (slopes.var() + 1e-6))
+    mean, sigma = cv2.meanStdDev(slopes)
+    product = cv2.mean(slopes[:, BLUR_LAG:] * slopes[:, :-BLUR_LAG])[0]
+    return (product - mean.item() ** 2) / (sigma.item() ** 2 + 1e-6)

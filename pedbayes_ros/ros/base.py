@@ -18,7 +18,7 @@ from pedbayes_ros.ros.health import PERIOD_S, Health, Problem
 from pedbayes_ros.ros.messages import stamp_ns_of
 from pedbayes_ros.ros.node_settings import LifecycleSettings, ModelSettings
 from pedbayes_ros.ros.parameters import Parameters, overrides
-from pedbayes_ros.ros.subscription import Subscription
+from pedbayes_ros.ros.subscription import NO_PUBLISHER_EVENTS, Subscription
 from pedbayes_ros.ros.topics import Topic
 from pedbayes_ros.ros.worker import Worker
 
@@ -58,7 +58,9 @@ class BaseNode(LifecycleNode):
         for note in self.settings.notes:
             self.health.note(note, is_warning=True)
         self.out = {
-            topic: self.create_publisher(kind, topic.name, DEPTH) for topic in self.OUTPUTS if (kind := topic.load())
+            topic: self.create_publisher(kind, topic.name, DEPTH, event_callbacks=NO_PUBLISHER_EVENTS)
+            for topic in self.OUTPUTS
+            if (kind := topic.load())
         }
         self.sources: list[Subscription] = []
         self.is_active = False

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.publisher import PublisherEventCallbacks
 from rclpy.subscription import Subscription as RosSubscription
+from rclpy.subscription import SubscriptionEventCallbacks
 
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.ros.topics import Topic
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
     from pedbayes_ros.ros.base import BaseNode
 
 HAS_MESSAGE_INFO = hasattr(RosSubscription, "CallbackType")  # Humble's rclpy has none
+# rclpy's default handlers only log a mismatch, as the other side does too, and cost time at each wake of the executor.
+NO_PUBLISHER_EVENTS = PublisherEventCallbacks(use_default_callbacks=False)
+NO_EVENTS = SubscriptionEventCallbacks(use_default_callbacks=False)
 
 
 class Subscription:
@@ -42,7 +47,8 @@ class Subscription:
 
         callback: Any = deliver if HAS_MESSAGE_INFO else lambda raw: deliver(raw, {})
         kind = self._topic.load()
-        self._open.append(self._node.create_subscription(kind, self._topic.name, callback, profile, raw=True))
+        options: dict[str, Any] = {"raw": True, "event_callbacks": NO_EVENTS}
+        self._open.append(self._node.create_subscription(kind, self._topic.name, callback, profile, **options))
 
     def _receive(self, _profile: QoSProfile | int, delivery: Delivery) -> None:
         self._node.worker.count_arrival()

@@ -2,6 +2,7 @@
 
 import importlib
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 
@@ -11,6 +12,7 @@ class Topic:
     kind: str
     meaning: str
 
+    @cache  # noqa: B019 (the topics live as long as the process)
     def load(self, folder: str = "msg") -> Any:
         """The message class. None for `vision_msgs` where it is not installed, as no default node needs it."""
         package, name = self.kind.split("/")

@@ -47,7 +47,8 @@ class LinesOfSight:
     @classmethod
     def to(cls, positions: Array, scene: Scene) -> "LinesOfSight":
         axes = scene.level_axes
-        right, ahead, rise = np.moveaxis((positions - scene.pose.own.position) @ axes.T, -1, 0)
+        offsets = (positions - scene.pose.own.position) @ axes.T
+        right, ahead, rise = offsets[..., 0], offsets[..., 1], offsets[..., 2]
         return cls.along(np.arctan2(right, ahead), np.maximum(np.hypot(right, ahead), LEAST_RANGE_M), rise, scene)
 
     @classmethod

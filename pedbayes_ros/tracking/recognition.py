@@ -53,8 +53,9 @@ def _by_whereabouts(lost: list[Track], young: list[Track], scene: Scene, newcome
     axes[:, 2, VELOCITY] = line.across
     innovation = np.einsum("yij,lyj->lyi", axes, new.mean - old.mean[:, None])
     covariance = axes @ (new.covariance + old.covariance[:, None]) @ axes.transpose(0, 2, 1) + np.diag(LOST_SIGMAS**2)
-    priors = np.array([[_walking_on_prior(track, scene)] for track in lost])
-    walked_on = priors + association.log_ratios(innovation, covariance, STRANGER_SIGMAS**2, 3)
+    walked_on = _walking_on_priors(lost, scene)[:, None] + association.log_ratios(
+        innovation, covariance, STRANGER_SIGMAS**2, 3
+    )
 
     unseen_s = np.array([[scene.time_s - track.seen_s] for track in lost])
     last_places = np.array([track.last_place for track in lost])
@@ -64,8 +65,8 @@ def _by_whereabouts(lost: list[Track], young: list[Track], scene: Scene, newcome
     return np.logaddexp(walked_on, np.where(is_within_reach, np.log(returns_per_s / newcomers_per_s), NEVER))
 
 
-def _walking_on_prior(track: Track, scene: Scene) -> float:
+def _walking_on_priors(lost: list[Track], scene: Scene) -> Array:
     """Whoever has walked out can be here without turning back only if the camera has come after them."""
-    if not track.is_leaving:
-        return float(np.clip(track.existence, MISSED, UNOBSERVED))
-    return MISSED if share_in_picture(track.box[None], scene.view.size)[0] > 0 else NEVER
+    is_in_picture = share_in_picture(np.array([track.box for track in lost]), scene.view.size) > 0
+    if_staying = np.clip([track.existence for track in lost], MISSED, UNOBSERVED)
+    return np.where([track.is_leaving for track in lost], np.where(is_in_picture, MISSED, NEVER), if_staying)

@@ -23,6 +23,7 @@ MOST_SIDEWAYS_SIGMA_M = 0.6  # somebody who is placed more vaguely must be recog
 FRESH_S = 1.2  # after a longer gap, somebody else may stand in their place
 CLOSE_CALL = 4.0  # the ISM is asked where two accounts are closer than this
 YOUNG_S = 2.5  # how long a new track may turn out to be somebody known
+COMPARE_EVERY_S = 0.2  # unless somebody waits for an id. Views that are closer in time say the same
 SURE, UNLIKELY, HESITATE_S = 3.0, -1.0, 0.3  # between these log odds of that, its id waits so long
 SPARE_WHEN_LEARNING = 0.3  # the share of the ISM's budget that is left for comparing
 TRAFFIC_MEMORY_S, LEAST_NEWCOMERS_PER_S = 30.0, 0.003
@@ -59,7 +60,7 @@ class Tracker(Stage):
         self._tracks: list[Track] = []
         self._scene: Scene | None = None
         self.found_by_search: list[int] = []  # the ids that their instance models found in the last frame
-        self._newcomers_per_s = LEAST_NEWCOMERS_PER_S
+        self._newcomers_per_s, self._compared_s = LEAST_NEWCOMERS_PER_S, 0.0
         self._appearance.reset()
         self.target.reset()
 
@@ -128,6 +129,9 @@ class Tracker(Stage):
     def _name(self, views: dict[Track, View], scene: Scene) -> None:
         """Gives each young track a lost person's id if it surely is theirs, and else a new one once it is confirmed."""
         young = {track: view for track, view in views.items() if not track.id or scene.time_s - track.born_s <= YOUNG_S}
+        if all(track.id for track in young) and scene.time_s - self._compared_s < COMPARE_EVERY_S:
+            return
+        self._compared_s = scene.time_s
         lost = [track for track in self._tracks if track.id and track not in views]
         odds = (
             recognition.log_odds(lost, young, self._appearance, scene, self._newcomers_per_s)

@@ -1,6 +1,7 @@
 """What the near network is shown, and what its outputs mean. Training and running share this."""
 
 import math
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -36,6 +37,7 @@ def standardise(picture: Array) -> Array:
     return values
 
 
+@lru_cache(maxsize=4)
 def cell_centres(size: tuple[int, int]) -> Array:
     """In the input's pixels (N, 2), row by row."""
     rows, columns = np.mgrid[: size[1] // CELL_PX, : size[0] // CELL_PX]

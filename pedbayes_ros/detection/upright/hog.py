@@ -9,7 +9,6 @@ import numpy as np
 
 from pedbayes_ros import _hog
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import around
 from pedbayes_ros.core.boxes import group as group_boxes
 from pedbayes_ros.core.pyramid import Pyramid
 
@@ -54,7 +53,7 @@ def bgra_pyramid(image: Array) -> Pyramid:
 
 def scan(picture: Pyramid, weights: Array, plan: Iterable[Level], threshold: float) -> tuple[Array, Array]:
     """The body boxes and scores of the windows that score above `threshold`."""
-    boxes, scores = [np.zeros((0, 4))], [np.zeros(0)]
+    found = [np.zeros((0, 5))]
     for level in plan:
         if not level.rows or min(picture.size) < 2:
             continue
@@ -62,15 +61,16 @@ def scan(picture: Pyramid, weights: Array, plan: Iterable[Level], threshold: flo
         origin = -PADDING, level.rows.start * STRIDE
         columns = (size[0] + 2 * PADDING - WINDOW_WIDTH) // STRIDE + 1
         grid = _hog.scan(picture.octave(level.zoom), weights, size, origin, (columns, len(level.rows)))
-        row, column = np.divmod(np.flatnonzero(grid > threshold), columns)
-        found = np.empty((len(row), 4))
-        found[:, 0] = (column * STRIDE + origin[0] + WINDOW_WIDTH / 2) * (picture.size[0] / size[0])
-        found[:, 1] = (row * STRIDE + origin[1] + WINDOW_HEIGHT / 2) * (picture.size[1] / size[1])
-        found[:, 2:] = BODY_ASPECT * level.body_height_px, level.body_height_px
-        boxes.append(found)
-        scores.append(grid[row, column])
-    windows = np.vstack(boxes)
-    return around(windows[:, :2], windows[:, 2:]), np.concatenate(scores)
+        row, column = (grid > threshold).nonzero()
+        step_x, step_y = STRIDE * picture.size[0] / size[0], STRIDE * picture.size[1] / size[1]
+        width, height = BODY_ASPECT * level.body_height_px, level.body_height_px
+        windows = np.empty((len(row), 5))
+        windows[:, 0] = step_x * column + (step_x * (origin[0] + WINDOW_WIDTH / 2) / STRIDE - width / 2)
+        windows[:, 1] = step_y * row + (step_y * (origin[1] + WINDOW_HEIGHT / 2) / STRIDE - height / 2)
+        windows[:, 2:4], windows[:, 4] = (width, height), grid[row, column]
+        found.append(windows)
+    windows = np.concatenate(found)
+    return windows[:, :4], windows[:, 4]
 
 
 def group(boxes: Array, scores: Array, threshold: float, suppress_iou: float, most: int) -> tuple[Array, Array]:

@@ -13,6 +13,7 @@ OVERHANG_PX = 56  # of a window's 128: the body may then be 42% beyond the top o
 BAND_SIGMAS = 2.0
 BAND_BODY_SPREAD = 0.07
 SWEEP_S = 0.9
+TURNS = 3  # a level is scanned in one frame of this many
 
 
 class SearchPlan:
@@ -25,7 +26,7 @@ class SearchPlan:
         self._frames = 0
 
     def update(self, scene: Scene, known: Array, min_height_px: float) -> list[hog.Level]:
-        """Neighbouring levels take turns, as a person shows on both, and those already found are carried."""
+        """Neighbouring levels take turns, as a person shows on several, and those already found are carried."""
         levels = hog.levels(scene.view.size, min_height_px, LEVEL_STEP, OVERHANG_PX)
         last_s, self._last_s = self._last_s, scene.time_s
         if last_s is None or not levels:
@@ -42,7 +43,7 @@ class SearchPlan:
         return [
             level if due[i] else level.with_feet_between(first[i], last[i])
             for i, level in enumerate(levels)
-            if due[i] or (i + self._frames) % 2
+            if due[i] or (i + self._frames) % TURNS == 0
         ]
 
 

@@ -6,6 +6,7 @@ from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import iou, suppress
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.pyramid import Pyramid
+from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.detection.upright.carry import Carry
 from pedbayes_ros.detection.upright.look import Look
 
@@ -13,11 +14,13 @@ CARRY_LOG_ODDS, HOPELESS_LOG_ODDS = -1.0, -4.0
 SAME_IOU = 0.5
 NEW_IOU = 0.25  # a hint with more is a rough box on somebody who has one already
 MOST_CARRIED = 100
+DISMISSED_S, DISMISSED_IOU = 0.25, 0.6
 
 
 class SecondLook:
     def __init__(self, look: Look) -> None:
         self._look, self._carry = look, Carry()
+        self.reset()
 
     @property
     def people(self) -> Array:
@@ -25,10 +28,12 @@ class SecondLook:
 
     def reset(self) -> None:
         self._carry.reset()
+        self._dismissed: list[tuple[Scene, Array]] = []  # the proposals that were hopeless, in each recent frame
 
     def update(self, picture: Pyramid, proposed: Detections, hints: Array) -> Detections:
         """One candidate for each person that the look may see. It also tries the boxes `hints`, as if carried."""
         scene, known = proposed.scene, self._carry.expected(proposed.scene)
+        proposed = proposed[~self._was_dismissed(proposed.boxes, scene)]
         overlaps = iou(proposed.boxes, known)
         anchors = proposed.boxes.copy()
         for i in np.flatnonzero((overlaps > SAME_IOU).any(axis=1)):
@@ -36,6 +41,8 @@ class SecondLook:
         anchors = np.vstack([anchors, _apart(known, proposed.boxes, SAME_IOU)])
         anchors = np.vstack([anchors, _apart(hints, anchors, NEW_IOU)])
         sight = self._look.settled(picture, anchors)
+
+        self._dismissed.append((scene, proposed.boxes[sight.logit[: len(proposed)] < HOPELESS_LOG_ODDS]))
 
         carried = sight.boxes[len(proposed) :]
         lowest_score = proposed.score.min() if len(proposed) else 0.0
@@ -47,6 +54,13 @@ class SecondLook:
         likely = best_first[sight.logit[best_first] > CARRY_LOG_ODDS]
         self._carry.remember(sight.boxes[likely[:MOST_CARRIED]], scene)
         return found[np.sort(best_first[sight.logit[best_first] > HOPELESS_LOG_ODDS])]
+
+    def _was_dismissed(self, boxes: Array, scene: Scene) -> Array:
+        """HOG proposes the same clutter frame after frame."""
+        self._dismissed = [(then, old) for then, old in self._dismissed if scene.time_s - then.time_s < DISMISSED_S]
+        if not self._dismissed:
+            return np.zeros(len(boxes), bool)
+        return (iou(boxes, np.concatenate([old for _, old in self._dismissed])) > DISMISSED_IOU).any(axis=1)
 
 
 def _apart(boxes: Array, others: Array, most_iou: float) -> Array:
