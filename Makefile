@@ -10,7 +10,7 @@ PYTEST := $(ROS) PEDBAYES_DATA=$(DATA) python -m pytest
 FOLDERS := pedbayes_ros launch config msg srv kernel resource
 SOURCES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' -not -name '*.so')
 
-.PHONY: setup demo test lint docs torch model peers
+.PHONY: setup demo test test-kilted test-arm lint docs torch model peers
 setup: .venv/built
 
 demo: .venv/built .venv/vtest.avi
@@ -22,6 +22,13 @@ ifdef ARGS
 else
 	$(PYTEST) --numprocesses 3 --dist worksteal
 endif
+
+test-kilted: .venv-kilted/built .venv/vtest.avi
+	. .venv-kilted/ros.bash && python -c 'import rclpy, pedbayes_ros.msg' \
+		&& python -m pytest test/nodes/test_lockstep.py -k video
+
+test-arm: .venv/core .venv/vtest.avi
+	resource/test_on_arm.sh .venv-arm
 
 lint: .venv/dev
 	.venv/bin/ruff check .
@@ -43,15 +50,21 @@ peers: .venv/dev
 	.venv/bin/pip install -q -c requirements/ros.txt av 'pydeprecate<0.17' requests rich
 	.venv/bin/pip install -q --no-deps supervision==0.34.3 trackers==2.6.1
 
-.venv/ros.bash: requirements/ros.txt resource/ros.bash
+.venv/ros.bash: requirements/ros.txt
+.venv-kilted/ros.bash: requirements/kilted.txt
+.venv/ros.bash .venv-kilted/ros.bash: requirements/common.txt resource/ros.bash
 	resource/system_packages.sh $(PYTHON)
-	$(PYTHON) -m venv .venv
-	touch .venv/COLCON_IGNORE
-	.venv/bin/pip install -q -r requirements/ros.txt 'pybind11>=2.12'
+	$(PYTHON) -m venv $(@D)
+	touch $(@D)/COLCON_IGNORE
+	$(@D)/bin/pip install -q $(addprefix -r ,$(filter %.txt,$^)) 'pybind11>=2.12'
 	@# The wheels' CMake exports name include folders of the machine that built them.
 	sed -i -E 's#(INTERFACE_INCLUDE_DIRECTORIES) "/opt/python/[^"]*"#\1 ""#' \
-		.venv/share/*/cmake/export_*__rosidl_generator_pyExport.cmake
+		$(@D)/share/*/cmake/export_*__rosidl_generator_pyExport.cmake
 	cp resource/ros.bash $@
+
+.venv-kilted/core: .venv-kilted/ros.bash
+	.venv-kilted/bin/pip install -q --no-compile -c requirements/common.txt click defusedxml pyyaml rosbags scipy tqdm
+	touch $@
 
 .venv/core: .venv/ros.bash setup.py setup.cfg CMakeLists.txt $(wildcard kernel/*)
 	.venv/bin/pip install -q -c requirements/ros.txt -e .
@@ -64,10 +77,10 @@ peers: .venv/dev
 	touch $@
 
 # colcon builds a copy, since CMake refuses a NumPy that lies inside the source folder.
-.venv/built: .venv/core package.xml $(SOURCES)
-	rm -rf .venv/src && mkdir .venv/src && cp -a CMakeLists.txt package.xml pyproject.toml test examples docs $(FOLDERS) .venv/src
-	$(ROS) colcon --log-base .venv/log build --base-paths .venv/src --build-base .venv/build --install-base .venv/install \
-		--cmake-args -DPython3_EXECUTABLE=$(CURDIR)/.venv/bin/python -Wno-dev --no-warn-unused-cli
+.venv/built .venv-kilted/built: %/built: %/core package.xml CMakeLists.txt $(SOURCES)
+	rm -rf $*/src && mkdir $*/src && cp -a CMakeLists.txt package.xml pyproject.toml test examples docs $(FOLDERS) $*/src
+	. $*/ros.bash && colcon --log-base $*/log build --base-paths $*/src --build-base $*/build --install-base $*/install \
+		--cmake-args -DPython3_EXECUTABLE=$(CURDIR)/$*/bin/python -Wno-dev --no-warn-unused-cli
 	touch $@
 
 # Only the one video is taken out of the package, which is not installed.

@@ -4,7 +4,7 @@ The two networks and the general ISM are the default model's own: they have seen
 """
 
 import hashlib
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import pedbayes_ros
@@ -16,6 +16,7 @@ from pedbayes_ros.training.default_recipe import train_default
 from pedbayes_ros.training.recording import Recording
 
 LEARNING_CODE = ("core", "intake", "scene", "detection", "localisation", "validation", "appearance", "training")
+_load = cache(load_model)
 
 
 def town_of(name):
@@ -63,4 +64,4 @@ class HeldOut:
             model = train_appearance(others, model, self._stem)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(model_bytes(model))
-        return load_model(path)
+        return _load(path)

@@ -1,9 +1,10 @@
-"""Each reader of pedestrians/frame is killed again and again, while frames keep coming, with default settings.
+"""All readers of pedestrians/frame are killed again and again, while frames keep coming, with default settings.
 
 Run it from a shell that has ROS. It ends with an error if output does not resume.
 """
 
 import numpy as np
+from tqdm import tqdm
 
 from benchmarks.common import Report, parser
 from benchmarks.live import Live
@@ -18,13 +19,11 @@ def main():
     options = parser(__doc__)
     options.add_argument("--kills", type=int, default=100, help="of each")
     arguments = options.parse_args()
-    live, gaps_s = Live(open_sequence(arguments.data / SEQUENCE)), {name: [] for name in READERS}
+    live = Live(open_sequence(arguments.data / SEQUENCE))
     with Graph("static", {}) as graph:
         live.warm_up()
-        for _ in range(arguments.kills):
-            for name in READERS:
-                gaps_s[name].append(live.kill_and_restart(graph, name, HZ))
-    rows = [[name, len(gaps), float(np.median(gaps)), max(gaps)] for name, gaps in gaps_s.items()]
+        gaps_s = [live.kill_and_restart(graph, READERS, HZ) for _ in tqdm(range(arguments.kills), "killing")]
+    rows = [[", ".join(READERS), len(gaps_s), float(np.median(gaps_s)), max(gaps_s)]]
     header = ["Killed", "Times", "Output resumed after: median, s", "Longest"]
     Report(arguments.out / "kills.md").table("Kills", header, rows)
 

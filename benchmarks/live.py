@@ -94,11 +94,12 @@ class Live:
                 sys.exit(f"no output within {PATIENCE_S} s of {since}")
         return time.monotonic() - started_s
 
-    def kill_and_restart(self, graph, name, hz):
-        graph.processes[name].kill()
-        graph.processes[name].wait()
-        graph.start(name)
-        return self.until_answered(hz, f"restarting {name}")
+    def kill_and_restart(self, graph, names, hz):
+        for name in names:
+            graph.processes[name].kill()
+            graph.processes[name].wait()
+        graph.start(*names)
+        return self.until_answered(hz, f"restarting {', '.join(names)}")
 
     def change_state(self, camera, transition):
         request = ChangeState.Request(transition=Transition(id=getattr(Transition, f"TRANSITION_{transition}")))

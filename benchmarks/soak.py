@@ -83,7 +83,7 @@ def main():
             if rows[-1][0] >= arguments.minutes:
                 break
             if not arguments.one_process:
-                rows[-1][-2:] = name, live.kill_and_restart(graph, name, arguments.hz)
+                rows[-1][-2:] = name, live.kill_and_restart(graph, [name], arguments.hz)
             print(*rows[-1], file=sys.stderr)
         ending_s = time.monotonic()
     header = ["Minute", "Answered in the worst lap, %", "Resident MB", "Then killed", "Output resumed after, s"]

@@ -15,6 +15,7 @@ from pedbayes_ros.ros.messages import stamp_of
 from pedbayes_ros.ros.processes import Graph
 
 FRAMES = "1:250"
+CALIBRATION = Path(__file__).with_name("demo_camera.yaml")
 WARM_UP_NS = 3600 * 10**9  # lockstep's warm-up frames are stamped later than this
 
 
@@ -26,9 +27,7 @@ def main(video, out):
     def on_people(message):
         if stamp_of(message) < WARM_UP_NS:
             counts.append(len(message.detections))
-            people = (
-                f"({p.left:.0f}, {p.top:.0f}) {p.height:.0f} px, p={p.probability:.2f}" for p in message.detections
-            )
+            people = (f"x={p.position.x:.1f} z={p.position.z:.1f} m, p={p.probability:.2f}" for p in message.detections)
             print(f"/pedestrians/validated {stamp_of(message) / 1e9:5.1f} s:", " | ".join(people) or "nobody")
 
     def on_picture(message):
@@ -38,10 +37,11 @@ def main(video, out):
     node.create_subscription(DetectionArray, "/pedestrians/validated", on_people, 10)
     node.create_subscription(Image, "/pedestrians/debug_image", on_picture, 10)
     command = [sys.executable, "-c", "from pedbayes_ros.cli.main import main; main()", "replay", video]
+    options = "--lockstep", "--frames", FRAMES, "--fps", "7", "--camera-info", CALIBRATION
     with (
         closing(VideoFile(out)) as film,
         Graph("moving", {}),
-        subprocess.Popen([*command, "--lockstep", "--frames", FRAMES], stderr=subprocess.PIPE, text=True) as replay,
+        subprocess.Popen([*command, *options], stderr=subprocess.PIPE, text=True) as replay,
     ):
         while replay.poll() is None:
             rclpy.spin_once(node, timeout_sec=0.1)

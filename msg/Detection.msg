@@ -9,8 +9,8 @@ float64 feet_sigma_px
 bool truncated         # whether the border cuts the person, and so bounds the box
 
 float64 score          # the detector's own
-float64 probability    # of a person, given all the evidence
-Evidence[] evidence    # why
+float64 probability    # of a person, given all the evidence. On pedestrians/tracked, over all sightings; 0 before scored
+Evidence[] evidence    # why; on pedestrians/scored and validated only
 
 # The ground point under the person, in metres, in the header's frame. An optical one has x right, y down, z forward.
 bool has_position

@@ -1,4 +1,4 @@
-# What later nodes need to know of a frame, so that each message stands alone.
+# What later nodes need to know of a frame, besides the camera's pose.
 uint64 epoch     # changes whenever all state must be forgotten
 float64 time_s   # since the epoch's first frame
 string detector

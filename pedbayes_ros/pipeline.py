@@ -1,4 +1,4 @@
-"""The stages in order. The nodes run these same objects, each in its own process."""
+"""The stages in order. The nodes run these same objects."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -59,6 +59,8 @@ class Pipeline:
         self._static = static
 
     def update(self, frame: Frame, outside: Array | None = None) -> Result:
+        if not isinstance(frame, Frame):
+            raise TypeError("Pipeline takes admitted frames: for an image, use pedbayes_ros.PeopleSensor")
         candidates = self.detector.update(frame, outside)
         foreground = self.background.update(frame.image, candidates.scene) if self._static else None
         localised = self.localiser.update(frame, candidates, foreground)

@@ -88,4 +88,4 @@ def _source(model: Model, settings: DetectorSettings) -> Source:
         return OnnxDetector(settings.detector_model)
     if settings.detector == "ism":
         return IsmDetector(model.part("ism"), settings)
-    return ExternalDetector()
+    return ExternalDetector(settings)

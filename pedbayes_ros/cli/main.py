@@ -1,6 +1,5 @@
 """The `pedbayes` command."""
 
-import signal
 import sys
 
 import click
@@ -10,21 +9,25 @@ from pedbayes_ros.cli.bag import bag
 from pedbayes_ros.cli.evaluate import evaluate
 from pedbayes_ros.cli.replay import replay
 from pedbayes_ros.cli.run import run
+from pedbayes_ros.cli.stopping import interrupt_on_signals
 from pedbayes_ros.cli.train import train
+from pedbayes_ros.cli.video import video
 from pedbayes_ros.core.errors import InputError
 
 
-@click.group(commands=[run, evaluate, train, bag, replay], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[run, evaluate, video, train, bag, replay], context_settings={"help_option_names": ["-h", "--help"]}
+)
 def pedbayes() -> None:
     """Find, place and follow people in one camera's pictures.
 
     INPUT is a MOTChallenge folder, an ETHZ or CAVIAR sequence, a folder of images, a video, or a ROS 1 or ROS 2 bag.
+    For `run` and `replay` it may also be a webcam, such as 0 or /dev/video0, or a stream's URL.
     """
 
 
 def main() -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)  # so that unfinished output is cleared away
+    interrupt_on_signals()
     cv2.setNumThreads(1)
     try:
         pedbayes(prog_name="pedbayes")

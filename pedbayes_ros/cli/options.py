@@ -46,7 +46,7 @@ def source_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--frames", metavar="A:B", callback=_frame_range, help="Only frames A to B, by the input's numbers.")
     @click.option("--fps", type=float, callback=positive, help="The frame rate of images or a video.")
     @click.option("--labels", type=PATH, help="MOTChallenge text, an ETHZ .idl or a CAVIAR .xml.")
-    @click.option("--camera-info", type=PATH, help="A calibration from ROS's camera_calibration.")
+    @click.option("--camera-info", type=PATH, help="A calibration from ROS, OpenCV, Kalibr or ETHZ.")
     @click.option("--image-topic", help="The topic to read from a bag that has several.")
     @click.option("--depth", metavar="TOPIC", help="A bag's depth images, aligned with its colour images.")
     @functools.wraps(command)
@@ -57,7 +57,7 @@ def source_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_source
 
 
-def open_input(path: Path, source: SourceOptions) -> Sequence:
+def open_input(path: Path | str, source: SourceOptions) -> Sequence:
     sequence = open_sequence(path, source)
     for note in sequence.notes:
         click.echo(note, err=True)

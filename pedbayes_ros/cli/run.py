@@ -1,27 +1,29 @@
 """`pedbayes run`."""
 
 import dataclasses
-from collections import Counter
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from pedbayes_ros.cli.options import CAMERA, OVERWRITE, PATH, open_input, source_options
+from pedbayes_ros.cli.stopping import uninterrupted
+from pedbayes_ros.cli.tally import Tally, live_line
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.model_file import load_model
-from pedbayes_ros.core.scene import GroundSource
 from pedbayes_ros.datasets.playback import Outside, play
 from pedbayes_ros.datasets.source import SourceOptions
 from pedbayes_ros.intake.placement import FrameSettings
 from pedbayes_ros.output.drawing import Painter
-from pedbayes_ros.output.result_files import VIDEO, ResultFiles, file_names
-from pedbayes_ros.output.staging import staged
+from pedbayes_ros.output.result_files import FILE_NAMES, VIDEO, ResultFiles
+from pedbayes_ros.output.staging import PARTIAL, folder_for_partial, staged
 from pedbayes_ros.pipeline import Pipeline, Result
 
 
 @click.command()
-@click.argument("path", metavar="INPUT", type=PATH)
+@click.argument("address", metavar="INPUT")
 @click.option("--out", required=True, type=PATH, help="The folder for the results.")
 @CAMERA
 @click.option("--model", type=PATH, help="A model from `pedbayes train`.")
@@ -36,7 +38,7 @@ from pedbayes_ros.pipeline import Pipeline, Result
 @OVERWRITE
 @source_options
 def run(
-    path: Path,
+    address: str,
     out: Path,
     camera: str,
     model: Path | None,
@@ -49,7 +51,10 @@ def run(
     overwrite: bool,
     source: SourceOptions,
 ) -> None:
-    """Process every frame of INPUT, and write the people found."""
+    """Process every frame of INPUT, and write the people found.
+
+    A webcam or a stream runs until Ctrl-C, and prints its results as they come.
+    """
     settings = _parse(assignments)
     if detector_model:
         settings |= {"detector": "onnx", "detector_model": detector_model}
@@ -57,36 +62,65 @@ def run(
         settings["detector"] = "external" if detections else str(detector)
     if "depth" in settings:  # as the nodes take it
         source = dataclasses.replace(source, depth=settings.pop("depth"))
-    sequence = open_input(path, source)
     loaded = load_model(model)
-    pipeline = Pipeline(loaded, settings, static=camera == "static")
+    pipeline, outside = Pipeline(loaded, settings, static=camera == "static"), _outside(detections)
+    sequence, tally = open_input(address, source), Tally(pipeline)
+
+    with staged(out, FILE_NAMES, overwrite) as scratch:
+        with ResultFiles(scratch, Painter(loaded) if video else None, has_target=follow is not None) as files:
+            frames = play(sequence, pipeline.admission, "running", FrameSettings.pick(settings))
+            is_whole = _write(_results(frames, pipeline, outside, follow), files, tally, sequence.is_live)
+        if not tally.numbers:
+            raise InputError(f"no frame of {sequence.path} was processed")
+        if not is_whole:
+            (scratch / PARTIAL).write_text(f"The run was stopped after frame {tally.numbers[-1]}.\n")
+            out = folder_for_partial(out, FILE_NAMES)
+        elif follow is not None and not pipeline.tracker.target.is_chosen and not sequence.is_live:
+            raise InputError(f"--follow {follow}: no frame has such a person; a plain run's tracked.txt has the ids")
+        elif outside and outside.by_frame and not source.frames and not outside.by_frame.keys() & set(tally.numbers):
+            raise InputError(
+                f"{detections} has no row for any frame of {address}: its first is {min(outside.by_frame)}"
+            )
+
+    for line in (*loaded.notes, *tally.summary()):
+        click.echo(line, err=True)
+    summary = f"{len(tally.numbers)} frames, {tally.validated} validated boxes: {out}"
+    if not is_whole:
+        sys.exit(f"stopped, so the results are partial: {summary}")
+    click.echo(summary)
+
+
+def _outside(detections: Path | None) -> Outside | None:
     outside = Outside(detections) if detections else None
     if outside and not outside.by_frame:
         click.echo(f"{detections} holds no detections, so nobody will be found", err=True)
-    with staged(out, file_names(video), overwrite) as scratch:
-        tally = Counter[str]()
-        with ResultFiles(scratch, Painter(loaded) if video else None, has_target=follow is not None) as files:
-            for number, frame in play(sequence, pipeline.admission, "running", FrameSettings.pick(settings)):
-                result = pipeline.update(frame, outside.of(number) if outside else None)
-                if follow is not None and not pipeline.tracker.target.is_chosen:
-                    result = _with_target(result, pipeline, follow)
+    return outside
+
+
+def _results(
+    frames: Iterator[tuple[int, Frame]], pipeline: Pipeline, outside: Outside | None, follow: int | None
+) -> Iterator[tuple[int, Frame, Result]]:
+    """The target is followed from the first frame that has them."""
+    for number, frame in frames:
+        result = pipeline.update(frame, outside.of(number) if outside else None)
+        ids = result.tracked.id.tolist()
+        if follow is not None and not pipeline.tracker.target.is_chosen and (follow in ids or (ids and not follow)):
+            result = dataclasses.replace(result, target=pipeline.tracker.follow(follow))
+        yield number, frame, result
+
+
+def _write(results: Iterator[tuple[int, Frame, Result]], files: ResultFiles, tally: Tally, is_live: bool) -> bool:
+    """Whether it has reached the end. For a live source, Ctrl-C is the end."""
+    try:
+        for number, frame, result in results:
+            with uninterrupted():
                 files.add(number, frame, result)
-                tally.update(_remarks(frame, result, pipeline))
-                tally["with detections"] += bool(outside and number in outside.by_frame)
-        if follow is not None and not pipeline.tracker.target.is_chosen:
-            raise InputError(
-                f"--follow {follow}: no frame has such a person; the ids are in tracked.txt of a plain run"
-            )
-        if outside and outside.by_frame and not tally["with detections"] and not source.frames:
-            raise InputError(f"{detections} has no row for any frame of {path}: its first is {min(outside.by_frame)}")
-    for note in (*loaded.notes, *pipeline.detector.notes):
-        click.echo(note, err=True)
-    if jumps := pipeline.detector.surveyor.odometer.jumps:
-        click.echo(f"tf jumped {jumps} times, and the background's flow bridged that", err=True)
-    for remark, count in tally.items():
-        if count and remark not in ("frames", "validated", "with detections"):
-            click.echo(f"{count} of {tally['frames']} frames {remark}", err=True)
-    click.echo(f"{tally['frames']} frames, {tally['validated']} validated boxes: {out}")
+                tally.add(number, frame, result)
+            if is_live:
+                click.echo(live_line(number, result))
+    except (KeyboardInterrupt, BrokenPipeError):
+        return is_live
+    return True
 
 
 def _parse(assignments: tuple[str, ...]) -> dict[str, str]:
@@ -94,29 +128,3 @@ def _parse(assignments: tuple[str, ...]) -> dict[str, str]:
         if "=" not in assignment:
             raise InputError(f"--set takes NAME=VALUE, not {assignment!r}")
     return {name.strip(): value.strip() for name, _, value in (text.partition("=") for text in assignments)}
-
-
-def _with_target(result: Result, pipeline: Pipeline, person: int) -> Result:
-    """Follows them from the first frame that has them."""
-    ids = result.tracked.id.tolist()
-    return (
-        dataclasses.replace(result, target=pipeline.tracker.follow(person))
-        if person in ids or (ids and not person)
-        else result
-    )
-
-
-def _remarks(frame: Frame, result: Result, pipeline: Pipeline) -> Counter[str]:
-    """What is counted of a frame, in words that follow "3 of 10 frames"."""
-    admission, remarks = pipeline.admission, Counter(frames=1, validated=len(result.validated))
-    if admission.blindness:
-        remarks[f"are blind: the picture is {admission.blindness}"] = 1
-    if frame.scene.camera is None:
-        remarks[f"have no positions: {admission.calibration_problem}; --camera-info FILE gives one"] = 1
-    if frame.placement.problem:
-        remarks[f"have their people in the camera's frame, and its motion from flow: {frame.placement.problem}"] = 1
-    if result.scored.scene.ground.source == GroundSource.PEOPLE_AGAINST_MOUNT:
-        remarks["show people who contradict the given mount, which is then ignored: measure it again"] = 1
-    if pipeline.tracker.target.is_chosen and not result.target:
-        remarks["have lost the target"] = 1
-    return remarks

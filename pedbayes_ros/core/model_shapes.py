@@ -1,5 +1,7 @@
 """What a whole model holds. The forests and the convolutions check their own arrays when they are built."""
 
+import numpy as np
+
 from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS, Model
 
 # A word stands for a length that is free, and the same wherever it comes.
@@ -50,6 +52,7 @@ def damage(model: Model) -> str:
     lengths = {
         "look's cells": LOOK_CELLS * _channels(model, "look"),
         "maps": _channels(model, "near"),
+        "layers": _layers(model, "near"),
     }
     for name, wanted in _shapes_of(model).items():
         if name not in model.arrays:
@@ -77,6 +80,8 @@ def _of_network(network: str, own: Shapes, edges: tuple[str, ...]) -> Shapes:
 
 def _channels(model: Model, network: str) -> int:
     """Of a network's last layer."""
-    part = model.part(network)
-    layers = sum(name.startswith("kernel") for name in part)
-    return part[f"bias{layers - 1}"].size if f"bias{layers - 1}" in part else 0
+    return len(model.arrays.get(f"{network}/bias{_layers(model, network) - 1}", np.zeros(0)).ravel())
+
+
+def _layers(model: Model, network: str) -> int:
+    return sum(name.startswith("kernel") for name in model.part(network))

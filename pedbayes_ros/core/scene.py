@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import centres, clip
 from pedbayes_ros.core.camera import Camera
 from pedbayes_ros.core.pose import OPTICAL_IN_BODY, CameraPose, Pose
 from pedbayes_ros.core.view import View
@@ -104,6 +105,11 @@ class Scene:
         if self.camera:
             return self.camera.rays(self.view.points_to_source(points)) @ self.view.axes.T
         return np.column_stack([(points - np.divide(self.view.size, 2)) / self.focal_px, np.ones(len(points))])
+
+    def is_covered(self, boxes: Array) -> Array:
+        """Whether the lens model holds at the middle of what each box shows."""
+        middles = self.view.points_to_source(centres(clip(boxes, self.view.size)))
+        return self.camera.covers(middles) if self.camera else np.zeros(len(boxes), bool)
 
     def pixels(self, points: Array) -> Array:
         """Where `points` (N, 3) are in the frame. What is behind the camera lands far outside it."""

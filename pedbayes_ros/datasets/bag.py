@@ -1,17 +1,17 @@
 """ROS 1 and ROS 2 bags, read and written without ROS."""
 
+import posixpath
 import sqlite3
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.datasets.bag_files import Bag, rosbags
 from pedbayes_ros.datasets.sequence import Sequence, Shot
 from pedbayes_ros.datasets.transforms import TransformTree
 from pedbayes_ros.intake.calibration import CameraInfo
@@ -20,54 +20,51 @@ from pedbayes_ros.intake.depth import MOST_APART_S
 from pedbayes_ros.intake.encodings import decode
 
 IMAGE, COMPRESSED, INFO = (f"sensor_msgs/msg/{name}" for name in ("Image", "CompressedImage", "CameraInfo"))
-SUFFIXES = {".bag", ".mcap", ".db3"}
-TF = {"tf2_msgs/msg/TFMessage", "tf/msg/tfMessage"}
+TF = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 LOOK_AHEAD_NS = 5 * 10**8  # tf and depth may be recorded this long after the image that they belong to
 
 
-def _rosbags() -> Any:
-    try:
-        from rosbags.highlevel import AnyReader
-        from rosbags.rosbag2 import Writer
-        from rosbags.typesys import Stores, get_typestore
-    except ImportError:
-        raise InputError("bags need the rosbags library: pip install rosbags") from None
-    return SimpleNamespace(Reader=AnyReader, Writer=Writer, types=get_typestore(Stores.ROS2_JAZZY))
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    library = _rosbags()
-    try:
-        with library.Reader([path], default_typestore=library.types) as reader:
-            yield reader
-    except InputError:
-        raise
-    except Exception as error:  # a damaged bag fails in SQLite, a decompressor or the deserialiser, each in its own way
-        raise InputError(f"cannot read the bag {path}: {error}") from None
-
-
 def open_bag(path: Path, topic: str | None, depth: str | None = None) -> Sequence:
-    with _opened(path) as reader:
-        topics = {name: info for name, info in reader.topics.items() if info.msgcount}
-    images = sorted(name for name, info in topics.items() if info.msgtype in (IMAGE, COMPRESSED))
+    bag = Bag(path)
+    images = bag.topics_of(IMAGE, COMPRESSED)
     depth_topic = next((name for name in images if depth and name.strip("/") == depth.strip("/")), None)
     if depth and not depth_topic:
         raise InputError(f"{path} has no depth images on {depth}; its image topics are {', '.join(images) or 'none'}")
-    images = [name for name in images if name != depth_topic]
+    image_topic = _image_topic(bag, [name for name in images if name != depth_topic], topic)
+    info_topic = _info_topic(bag.topics_of(INFO), image_topic, images)
+    shots = partial(_shots, bag, image_topic, info_topic, depth_topic, _tf_topics(bag.topics_of(*TF), image_topic))
+    return Sequence(path, shots, bag.counts[image_topic], recorded=True, is_admitted="pedestrians/" in image_topic)
+
+
+def _image_topic(bag: Bag, images: list[str], asked_for: str | None) -> str:
+    """Unasked, it is the only one that is neither depth nor one of ours; or else our `frame`."""
     if not images:
-        raise InputError(
-            f"{path} has no Image or CompressedImage messages; its topics are {', '.join(topics) or 'none'}"
-        )
-    chosen = [name for name in images if topic is None or name.strip("/") == topic.strip("/")]
+        listed = ", ".join(bag.types) or "none"
+        raise InputError(f"{bag.path} has no Image or CompressedImage messages; its topics are {listed}")
+    if asked_for:
+        chosen = [name for name in images if name.strip("/") == asked_for.strip("/")]
+    else:
+        cameras = [name for name in images if "depth" not in name.lower() and "pedestrians/" not in name]
+        chosen = cameras or [name for name in images if name.endswith("pedestrians/frame")] or images
     if len(chosen) != 1:
-        raise InputError(f"{path} has the image topics {', '.join(images)}: pick one with --image-topic")
-    infos = [name for name, info in topics.items() if info.msgtype == INFO]
-    beside = camera_info_beside(chosen[0])
-    info_topic = beside if beside in infos else infos[0] if len(infos) == len(images) == 1 else None
-    tf_topics = _tf_topics([name for name, info in topics.items() if info.msgtype in TF], chosen[0])
-    shots = partial(_shots, path, chosen[0], info_topic, depth_topic, tf_topics)
-    return Sequence(path, shots, topics[chosen[0]].msgcount, recorded=True)
+        raise InputError(f"{bag.path} has the image topics {', '.join(images)}: pick one with --image-topic")
+    return chosen[0]
+
+
+def _info_topic(infos: list[str], image_topic: str, images: list[str]) -> str | None:
+    """The one beside the image. Else the one whose name is nearest to its name, unless that is another image's."""
+
+    def nearness(first: str, second: str) -> int:
+        return len(Path(posixpath.commonpath([f"/{first}", f"/{second}"])).parts)
+
+    if "pedestrians/" in image_topic:  # it has been shrunk and turned
+        return None
+    if camera_info_beside(image_topic) in infos:
+        return camera_info_beside(image_topic)
+    own = [info for info in infos if all(nearness(info, image_topic) >= nearness(info, other) for other in images)]
+    most = max((nearness(info, image_topic) for info in own), default=0)
+    nearest = [info for info in own if nearness(info, image_topic) == most]
+    return nearest[0] if len(nearest) == 1 else None
 
 
 def _tf_topics(names: list[str], image_topic: str) -> tuple[str, str] | None:
@@ -78,18 +75,16 @@ def _tf_topics(names: list[str], image_topic: str) -> tuple[str, str] | None:
     return None if namespace is None else (f"{namespace}tf", f"{namespace}tf_static")
 
 
-class _Messages:
-    """Those of some topics, in the order of their arrival, with its time."""
+class _Queue:
+    """Messages that are drawn as their time comes."""
 
-    def __init__(self, reader: Any, *topics: str | None) -> None:
-        connections = [connection for connection in reader.connections if connection.topic in topics]
-        self._reader, self._raw = reader, iter(reader.messages(connections) if connections else ())
-        self._next = next(self._raw, None)
+    def __init__(self, messages: Iterator[tuple[int, Any]]) -> None:
+        self._messages, self._next = messages, next(messages, None)
 
-    def until(self, last_ns: float = np.inf) -> Iterator[tuple[int, Any]]:
-        while self._next and self._next[1] <= last_ns:
-            (connection, arrival_ns, raw), self._next = self._next, next(self._raw, None)
-            yield arrival_ns, self._reader.deserialize(raw, connection.msgtype)
+    def until(self, last_ns: int) -> Iterator[Any]:
+        while self._next and self._next[0] <= last_ns:
+            yield self._next[1]
+            self._next = next(self._messages, None)
 
 
 def _stamp_ns(message: Any) -> int:
@@ -97,32 +92,31 @@ def _stamp_ns(message: Any) -> int:
 
 
 def _shots(
-    path: Path, image_topic: str, info_topic: str | None, depth_topic: str | None, tf_topics: tuple[str, str] | None
+    bag: Bag, image_topic: str, info_topic: str | None, depth_topic: str | None, tf_topics: tuple[str, str] | None
 ) -> Iterator[Shot]:
-    with _opened(path) as reader:
-        info = next((CameraInfo.from_message(message) for _, message in _Messages(reader, info_topic).until()), None)
-        moving_topic, static_topic = tf_topics or (None, None)
-        tree, moving, depths = TransformTree(), _Messages(reader, moving_topic), _Messages(reader, depth_topic)
-        for _, message in _Messages(reader, static_topic).until():
-            tree.add(message, is_static=True)
-        number, recent_depths = 0, deque[Any](maxlen=100)
-        for arrival_ns, message in _Messages(reader, image_topic, info_topic).until():
-            if hasattr(message, "distortion_model"):
-                info = CameraInfo.from_message(message)
-                continue
-            number, stamp_ns = number + 1, _stamp_ns(message) or arrival_ns
-            for _, transforms in moving.until(arrival_ns + LOOK_AHEAD_NS):
-                tree.add(transforms, is_static=False)
-            recent_depths.extend(depth for _, depth in depths.until(arrival_ns + LOOK_AHEAD_NS))
-            apart_s = [abs(_stamp_ns(depth) - stamp_ns) / 1e9 for depth in recent_depths]
-            depth = recent_depths[int(np.argmin(apart_s))] if min(apart_s, default=1) <= MOST_APART_S else None
-            frame_id = message.header.frame_id
-            yield Shot(number, stamp_ns, partial(decode, message), info, frame_id, tree if tf_topics else None, depth)
+    info = next((CameraInfo.from_message(message) for _, message in bag.messages(info_topic)), None)
+    moving_topic, static_topic = tf_topics or (None, None)
+    tree, moving, depths = TransformTree(), _Queue(bag.messages(moving_topic)), _Queue(bag.messages(depth_topic))
+    for _, message in bag.messages(static_topic):
+        tree.add(message, is_static=True)
+    number, recent_depths = 0, deque[Any](maxlen=100)
+    for arrival_ns, message in bag.messages(image_topic, info_topic):
+        if hasattr(message, "distortion_model"):
+            info = CameraInfo.from_message(message)
+            continue
+        number, stamp_ns = number + 1, _stamp_ns(message) or arrival_ns
+        for transforms in moving.until(arrival_ns + LOOK_AHEAD_NS):
+            tree.add(transforms, is_static=False)
+        recent_depths.extend(depths.until(arrival_ns + LOOK_AHEAD_NS))
+        apart_s = [abs(_stamp_ns(depth) - stamp_ns) / 1e9 for depth in recent_depths]
+        depth = recent_depths[int(np.argmin(apart_s))] if min(apart_s, default=1) <= MOST_APART_S else None
+        frame_id = message.header.frame_id
+        yield Shot(number, stamp_ns, partial(decode, message), info, frame_id, tree if tf_topics else None, depth)
 
 
 def write_bag(path: Path, shots: Iterable[Shot]) -> None:
     """SQLite with metadata version 8: Humble has no MCAP plugin by default, and cannot parse version 9's QoS lists."""
-    library = _rosbags()
+    library = rosbags()
     types, connections = library.types, {}
     try:
         with library.Writer(path, version=8) as writer:

@@ -9,10 +9,14 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.datasets.sequence import BOX, FRAME, Labels
+from pedbayes_ros.datasets.person_class import person_classes
+from pedbayes_ros.datasets.sequence import BOX, CLASS, FRAME, VISIBILITY, Labels
 from pedbayes_ros.datasets.text import read_text
+from pedbayes_ros.output.result_files import LINES
 
 FORM = "frame, id, left, top, width, height and up to 4 more"
+PERSON, DISTRACTOR = 1, 8  # MOT16's classes
+LOOKALIKE_NAMES = ("person on vehicle", "static person", "distractor", "reflection", "crowd")
 
 
 def read_rows(path: Path) -> Array:
@@ -24,10 +28,39 @@ def read_rows(path: Path) -> Array:
     return np.column_stack([rows, np.ones(len(rows))]) if rows.shape[1] == 6 else rows
 
 
+def read_boxes(path: Path) -> Array:
+    """Rows whose pixels count from 0, as those of our own result files do.
+
+    MOTChallenge's count from 1. Normalised boxes have none.
+    """
+    rows = read_rows(path)
+    if not path.with_name(LINES).is_file() and (rows[:, BOX] > 2).any():
+        rows[:, BOX][:, :2] -= 1
+    return rows
+
+
 def read_mot_labels(path: Path) -> Labels:
     positions = path.with_name("positions.txt")
     known = _read_table(positions, range(5, 6), "frame, id, x, y, z")[0] if positions.is_file() else None
-    return Labels(read_rows(path), None, known)
+    rows = read_boxes(path)
+    if rows.shape[1] == 9:
+        rows = _with_own_classes(rows, path.with_name("labels.txt"), path)
+    return Labels(rows, None, known)
+
+
+def _with_own_classes(rows: Array, class_list: Path, path: Path) -> Array:
+    """A class is a line of the tool's list, if there is one. What is -1 is not known, and so no reason to ignore."""
+    is_unknown = rows[:, CLASS] == -1
+    rows[rows[:, VISIBILITY] < 0, VISIBILITY] = 1
+    if class_list.is_file() and class_list != path:
+        names = dict(enumerate((line.strip() for line in read_text(class_list).strip().split("\n")), 1))
+        lookalikes = [number for number, name in names.items() if name.lower().replace("_", " ") in LOOKALIKE_NAMES]
+        is_person = np.isin(rows[:, CLASS], list(person_classes(names, class_list)))
+        is_lookalike = np.isin(rows[:, CLASS], lookalikes)
+        rows[:, CLASS] = np.where(is_person | is_unknown, PERSON, DISTRACTOR)
+        return rows[is_person | is_unknown | is_lookalike]
+    rows[is_unknown, CLASS] = PERSON
+    return rows
 
 
 def read_seqinfo(path: Path) -> tuple[str, float | None]:

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
-from pedbayes_ros.datasets.mot import read_rows
+from pedbayes_ros.datasets.mot import read_boxes
 from pedbayes_ros.datasets.sequence import Sequence, Shot, rows_by_frame
 from pedbayes_ros.intake.admission import Admission
 from pedbayes_ros.intake.depth import decode_depth
@@ -20,7 +20,9 @@ from pedbayes_ros.intake.placement import FrameSettings, Locator
 
 def with_progress(sequence: Sequence, task: str) -> Iterator[Shot]:
     title = f"{task} {sequence.name}"
-    yield from tqdm(sequence.shots(), title, sequence.length, leave=False, unit=" frames", disable=None)
+    yield from tqdm(
+        sequence.shots(), title, sequence.length, leave=False, unit=" frames", disable=sequence.is_live or None
+    )
 
 
 def play(
@@ -64,7 +66,7 @@ class Outside:
     """Another detector's boxes, from a MOTChallenge file."""
 
     def __init__(self, path: Path) -> None:
-        rows = read_rows(path)
+        rows = read_boxes(path)
         self.by_frame = {number: rows[index, 2:7] for number, index in rows_by_frame(rows).items()}
 
     def of(self, number: int) -> Array:

@@ -61,13 +61,16 @@ class Sequence:
     labels_file: Path | None = None
     notes: list[str] = field(default_factory=list)  # assumptions that the user should hear of
     recorded: bool = False  # a live camera's own messages, in which a damaged frame is to be expected
+    is_live: bool = False
+    is_admitted: bool = False  # our own `frame`, which is upright and shrunk already
+    first_number: int = 1
 
     @property
     def name(self) -> str:
         return self.path.resolve().name
 
 
-def stamp_of(number: int, fps: float) -> int:
+def stamp_of(number: float, fps: float) -> int:
     """A stamp for a frame that has only a number. It starts at one second, since zero means "no stamp" in ROS."""
     return round((1 + number / fps) * 1e9)
 

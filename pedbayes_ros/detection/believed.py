@@ -1,5 +1,6 @@
 """The candidates of a detector that is not ours, or of the ISM. Its scores are believed."""
 
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,11 @@ from pedbayes_ros.detection.upright.look import Look
 
 UPRIGHT_ASPECT = 1.8  # the least height over width of somebody who stands or walks
 SAME_IOU = 0.65  # with less, the second look has found a part of somebody who does not stand
+JUDGED_BOXES, LEAST_RECOGNISED = 40, 0.25  # of the sure boxes on people who stand. Most are, if they are in place
+OFF_THE_PEOPLE = (
+    "the second look sees nobody in most of the detector's sure boxes: if they are in the network's own pixels, set "
+    "external_width, external_height and external_fit"
+)
 RANKED = "the detector's scores are not from 0 to 1, so they count by their rank: let it send its weak boxes too"
 
 
@@ -22,6 +28,7 @@ class Source:
     """A detector that gives boxes and scores, and no more."""
 
     notes: Sequence[str] = ()
+    problem = ""
 
     def boxes(self, frame: Frame, outside: Array | None) -> tuple[Array, Array]:
         """In the frame's pixels, with their scores."""
@@ -33,6 +40,7 @@ class Believed(Proposer):
 
     def __init__(self, source: Source, look: Look) -> None:
         self._source, self._look, self._scale = source, look, ScoreScale()
+        self._were_recognised: deque[bool] = deque(maxlen=JUDGED_BOXES)
 
     @property
     def notes(self) -> Sequence[str]:  # type: ignore[override]
@@ -53,4 +61,8 @@ class Believed(Proposer):
         is_recognised = (sight.logit > 0) & (np.diagonal(overlaps) > SAME_IOU)
         judges = is_recognised | (candidates.cues.is_whole & (belief < 0))[may_stand]
         sight[judges].write(candidates.cues, may_stand[judges])
+
+        self._were_recognised.extend(is_recognised[(candidates.cues.is_whole & (belief > 0))[may_stand]].tolist())
+        is_off = self._were_recognised.count(False) > (1 - LEAST_RECOGNISED) * JUDGED_BOXES
+        self.problem = self._source.problem or (OFF_THE_PEOPLE if is_off else "")
         return candidates

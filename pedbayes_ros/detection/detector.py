@@ -21,6 +21,10 @@ class Detector(Stage):
     def notes(self) -> Sequence[str]:
         return self._proposer.notes
 
+    @property
+    def problem(self) -> str:
+        return self._proposer.problem
+
     def reset(self) -> None:
         self._proposer.reset()
         self.surveyor.reset()

@@ -1,5 +1,7 @@
 """Boxes that another program has found."""
 
+from collections import deque
+
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
@@ -8,21 +10,49 @@ from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.detection.believed import Source
 from pedbayes_ros.detection.proposer import MAX_CANDIDATES
+from pedbayes_ros.detection.settings import DetectorSettings
 
 MAX_OUTSIDE_DETECTIONS = 10_000
+JUDGED_BOXES, LEAST_INSIDE = 40, 0.6  # most detectors clip their boxes, and none puts most of them mostly outside
+NORMALISED = "the boxes lie between 0 and 1, so they are no pixels: set external_width and external_height to 1"
+OUTSIDE = (
+    "most boxes reach far out of the picture: if they are given by two corners, set external_corners; if they are in "
+    "another picture's pixels, set external_width, external_height and external_fit"
+)
 
 
 class ExternalDetector(Source):
+    def __init__(self, settings: DetectorSettings) -> None:
+        self._settings = settings
+        self._are_outside: deque[bool] = deque(maxlen=JUDGED_BOXES)
+
     def boxes(self, frame: Frame, outside: Array | None) -> tuple[Array, Array]:
         """The best of the boxes that are numbers, of a body's size, and at least partly in the picture."""
         if outside is None:
             raise InputError("the external detector needs detections: give --detections FILE")
         if len(outside) > MAX_OUTSIDE_DETECTIONS:
             raise InputError(f"a frame has {len(outside)} detections, over the limit of {MAX_OUTSIDE_DETECTIONS}")
-        rows = outside[np.isfinite(outside).all(axis=1)]
-        rows = rows[(rows[:, 2:4] > 0).all(axis=1) & (np.abs(rows[:, :4]) < 1e6).all(axis=1)]
-        view = frame.scene.view
-        boxes = view.boxes_to_frame(rows[:, :4])
-        usable = np.flatnonzero((share_in_picture(boxes, view.size) > 0.02) & (boxes[:, 2:] >= 2).all(axis=1))
-        best = usable[np.argsort(-rows[usable, 4], kind="stable")[:MAX_CANDIDATES]]
-        return boxes[best], rows[best, 4]
+        view, rows = frame.scene.view, outside[np.isfinite(outside).all(axis=1)]
+        boxes, scores = self._in_source(rows[:, :4], view.source_size), rows[:, 4]
+        is_box = (boxes[:, 2:] > 0).all(axis=1) & (np.abs(boxes) < 1e6).all(axis=1)
+        if is_box.any() and np.abs(boxes[is_box]).max() < 2:
+            raise InputError(NORMALISED)
+        boxes, scores = view.boxes_to_frame(boxes[is_box]), scores[is_box]
+
+        inside = share_in_picture(boxes, view.size)
+        self._are_outside.extend((inside < LEAST_INSIDE).tolist())
+        self.problem = OUTSIDE if sum(self._are_outside) > JUDGED_BOXES / 2 else ""
+        usable = np.flatnonzero((inside > 0.02) & (boxes[:, 2:] >= 2).all(axis=1))
+        best = usable[np.argsort(-scores[usable], kind="stable")[:MAX_CANDIDATES]]
+        return boxes[best], scores[best]
+
+    def _in_source(self, boxes: Array, source_size: tuple[int, int]) -> Array:
+        """Undoes the way in which the camera's image was fitted into the other detector's picture."""
+        settings = self._settings
+        corners, sizes = boxes[:, :2], boxes[:, 2:] - settings.external_corners * boxes[:, :2]
+        own_size = np.array([settings.external_width or source_size[0], settings.external_height or source_size[1]])
+        zoom = own_size / source_size
+        if settings.external_fit != "stretched":
+            zoom[:] = zoom.max() if settings.external_fit == "cropped" else zoom.min()
+        margin = 0 if settings.external_fit == "padded" else (own_size - zoom * source_size) / 2
+        return np.hstack([(corners - margin) / zoom, sizes / zoom])

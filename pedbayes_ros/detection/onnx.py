@@ -1,94 +1,143 @@
-"""Candidates from a YOLO network in an ONNX file. The shape of its output tells which family it is."""
+"""Candidates from a network in an ONNX file.
 
+A file does not say how its input is scaled, nor how its output is laid out, and a wrong guess finds nobody. So each
+possibility is tried at the start, on a picture of a person.
+"""
+
+import re
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import around, suppress
+from pedbayes_ros.core.boxes import iou, suppress
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.detection.believed import Source
+from pedbayes_ros.detection.onnx_layouts import BYTES, IMAGENET, UNIT, Layout, Outputs, layouts
 from pedbayes_ros.detection.proposer import MAX_CANDIDATES
 
 MIN_SCORE = 0.05
 SUPPRESS_IOU = 0.55
 FREE_SIDE_PX = 640  # for a network that takes any size
 PADDING_GREY = 114
+IMAGENET_MEAN, IMAGENET_SIGMA = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
+SCALINGS = {
+    BYTES: lambda bgr: bgr,
+    UNIT: lambda bgr: bgr[..., ::-1] / 255,
+    IMAGENET: lambda bgr: (bgr[..., ::-1] / 255 - IMAGENET_MEAN) / IMAGENET_SIGMA,
+}
+FOUND_SCORE, FOUND_IOU = 0.3, 0.4  # in the trial. A pedestrian detector completes the body below the picture
+USUAL_BONUS = 0.1  # a network may half work on another scaling than its own
 # Best first. TensorRT is left out, as it may compile for minutes at each start.
 PROVIDERS = [f"{name}ExecutionProvider" for name in ("CUDA", "MIGraphX", "ROCM", "Dml", "CoreML", "CPU")]
+TYPES = {"tensor(float16)": np.float16, "tensor(uint8)": np.uint8, "tensor(int64)": np.int64}
 
 
 class OnnxDetector(Source):
-    """Class 0 is taken for a person, as in COCO."""
-
     def __init__(self, path: str | Path) -> None:
+        self._session = _session(path)
+        picture, person = _trial()
         try:
-            import onnxruntime
-        except ImportError:
-            raise InputError("the onnx detector needs onnxruntime: pip install onnxruntime") from None
-        if not Path(path).is_file():
-            raise InputError(f"the onnx detector needs detector_model to name an ONNX file; {str(path)!r} is none")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        providers = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()]
-        try:
-            self._session = onnxruntime.InferenceSession(str(path), options, providers=providers)
-            self._input = self._session.get_inputs()[0]
+            self._input, *self._other_inputs = self._session.get_inputs()
             height, width = (n if isinstance(n, int) else FREE_SIDE_PX for n in self._input.shape[2:])
-            blank = self._run(np.zeros((height, width, 3), np.float32))
+            self._size = (width, height)
+            canvas, zoom = self._letterboxed(picture)
+            outputs = {scaling: self._run(canvas, scaling) for scaling in SCALINGS}
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise InputError(f"cannot run {path} on one 1x3xHxW image: {error}") from None
-        self._size = (width, height)
-        self._cells = np.array(
-            [(x, y, s) for s in (8, 16, 32) for y in range(height // s) for x in range(width // s)], float
-        )
-        self.layout = self._layout_of(blank, path)
         self.notes = [f"onnxruntime runs {Path(path).name} on its {self._session.get_providers()[0]}"]
+        self.layout, self.scaling = self._reading(outputs, person * zoom, path)
 
     def boxes(self, frame: Frame, outside: Array | None) -> tuple[Array, Array]:
         return self.detect(frame.image, MAX_CANDIDATES)
 
-    def _layout_of(self, blank: Array, path: str | Path) -> str:
-        rows, columns = blank.shape if blank.ndim == 2 else (0, 0)
-        cells = len(self._cells)
-        if rows == cells and columns >= 6:
-            return "yolox" if blank[:, 0].max() < self._size[0] / 2 else "yolox_decoded"
-        if columns == cells and rows >= 5:
-            return "ultralytics"
-        if rows == 3 * cells and columns >= 6:
-            return "ultralytics_v5"
-        if columns == 6:
-            return "ultralytics_end_to_end"
-        raise InputError(f"{path} has an output of shape {blank.shape}, which is neither YOLOX's nor Ultralytics'")
-
-    def _run(self, canvas: Array) -> Array:
-        kind = np.float16 if self._input.type == "tensor(float16)" else np.float32
-        feed = {self._input.name: np.ascontiguousarray(canvas.transpose(2, 0, 1)[None], kind)}
-        return self._session.run(None, feed)[0][0].astype(np.float32, copy=False)
-
     def detect(self, image: Array, most: int) -> tuple[Array, Array]:
+        canvas, zoom = self._letterboxed(image)
+        boxes, scores = _decoded(self.layout, self._run(canvas, self.scaling))
+        kept = suppress(boxes, scores, SUPPRESS_IOU, most)
+        return boxes[kept] / zoom, scores[kept]
+
+    def _reading(self, outputs: dict[str, Outputs], person: Array, path: str | Path) -> tuple[Layout, str]:
+        """The first layout in which the trial's person is found, and the scaling with which they are found best."""
+        possible = list(layouts(outputs[UNIT], self._size, self._person_class()))
+        for layout in possible:
+            scores = {scaling: _score_on(person, *_decoded(layout, found)) for scaling, found in outputs.items()}
+            if max(scores.values()) > FOUND_SCORE:
+                scores[layout.usual_input] += USUAL_BONUS
+                scaling = max(scores, key=scores.__getitem__)
+                self.notes = [*self.notes, f"{Path(path).name} is read as {layout.name}, and is fed {scaling}"]
+                return layout, scaling
+        shapes = ", ".join(str(output.shape) for output in outputs[UNIT])
+        if not possible:
+            raise InputError(f"{path} has outputs of shape {shapes}: neither YOLOX's, Ultralytics' nor a DETR's")
+        raise InputError(
+            f"{path} does not find the person in a test picture, in any known layout of its outputs {shapes} and "
+            "with any known scaling of its input: run it in a node of its own, with detector:=external"
+        )
+
+    def _person_class(self) -> int | None:
+        """Ultralytics' exports list their classes."""
+        listed = self._session.get_modelmeta().custom_metadata_map.get("names", "")
+        names = {name.lower(): int(number) for number, name in re.findall(r"(\d+): ['\"](.*?)['\"]", listed)}
+        people = [number for name, number in names.items() if name in ("person", "people", "pedestrian", "human")]
+        return people[0] if people else None
+
+    def _letterboxed(self, image: Array) -> tuple[Array, float]:
         zoom = min(self._size[0] / image.shape[1], self._size[1] / image.shape[0])
         small = cv2.resize(image, (max(round(image.shape[1] * zoom), 1), max(round(image.shape[0] * zoom), 1)))
         canvas = np.full((*self._size[::-1], 3), PADDING_GREY, np.float32)
         canvas[: small.shape[0], : small.shape[1]] = small
-        boxes, scores = self._decode(self._run(canvas if self.layout.startswith("yolox") else canvas[..., ::-1] / 255))
-        kept = suppress(boxes, scores, SUPPRESS_IOU, most)
-        return boxes[kept] / zoom, scores[kept]
+        return canvas, zoom
 
-    def _decode(self, output: Array) -> tuple[Array, Array]:
-        if self.layout == "ultralytics":
-            output, scores = output.T, output[4]
-        elif self.layout == "ultralytics_end_to_end":
-            scores = output[:, 4] * (output[:, 5] == 0)
-        else:
-            scores = output[:, 4] * output[:, 5]
-        kept = scores > MIN_SCORE
-        first, second = output[kept, :2].astype(float), output[kept, 2:4].astype(float)
-        if self.layout == "ultralytics_end_to_end":
-            return np.hstack([first, second - first]), scores[kept].astype(float)
-        if self.layout == "yolox":
-            cells = self._cells[kept]
-            first, second = (first + cells[:, :2]) * cells[:, 2:], np.exp(second) * cells[:, 2:]
-        return around(first, second), scores[kept].astype(float)
+    def _run(self, canvas: Array, scaling: str) -> Outputs:
+        feed = {self._input.name: SCALINGS[scaling](canvas).transpose(2, 0, 1)[None]}
+        for other in self._other_inputs:  # a transformer's: the picture's size, or a mask of its pixels
+            shape = [
+                n if isinstance(n, int) else own for n, own in zip(other.shape, (1, *self._size[::-1]), strict=False)
+            ]
+            feed[other.name] = np.array([self._size]) if len(shape) == 2 else np.ones(shape)
+        for one in (self._input, *self._other_inputs):
+            feed[one.name] = np.ascontiguousarray(feed[one.name], TYPES.get(one.type, np.float32))
+        outputs = [output[0] for output in self._session.run(None, feed) if output.ndim > 1 and len(output) == 1]
+        return [output.astype(np.float32) if output.dtype == np.float16 else output for output in outputs]
+
+
+def _session(path: str | Path) -> Any:
+    try:
+        import onnxruntime
+    except ImportError:
+        raise InputError("the onnx detector needs onnxruntime: pip install onnxruntime") from None
+    if not Path(path).is_file():
+        raise InputError(f"the onnx detector needs detector_model to name an ONNX file; {str(path)!r} is none")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    providers = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()]
+    try:
+        return onnxruntime.InferenceSession(str(path), options, providers=providers)
+    except Exception as error:
+        raise InputError(f"cannot run {path}: {error}") from None
+
+
+def _trial() -> tuple[Array, Array]:
+    """A picture, and the box of the person in it: Matplotlib's public-domain portrait of Grace Hopper."""
+    import matplotlib
+
+    portrait = np.fromfile(Path(matplotlib.get_data_path(), "sample_data/grace_hopper.jpg"), np.uint8)
+    picture = np.full((480, 640, 3), PADDING_GREY, np.uint8)
+    picture[180:, 300:556] = cv2.resize(cv2.imdecode(portrait, cv2.IMREAD_COLOR), (256, 300))  # type: ignore[arg-type]
+    return picture, np.array([300.0, 190, 256, 290])
+
+
+def _decoded(layout: Layout, outputs: Outputs) -> tuple[Array, Array]:
+    scores = layout.scores(outputs)
+    kept = scores > MIN_SCORE
+    return layout.form(layout.rows(outputs))[kept].astype(float), scores[kept].astype(float)
+
+
+def _score_on(person: Array, boxes: Array, scores: Array) -> float:
+    """The best score of a box on them. It counts only if no other place scores better, as in a network gone wild."""
+    is_on_them = iou(boxes, person[None])[:, 0] > FOUND_IOU
+    return float(scores.max()) if len(scores) and is_on_them[scores.argmax()] and scores.max() <= 1 else 0.0

@@ -12,6 +12,7 @@ MAX_CANDIDATES = 300
 
 class Proposer:
     notes: Sequence[str] = ()  # what the user should know of how it runs
+    problem = ""  # why its boxes cannot be right, with the remedy
 
     def update(self, frame: Frame, scene: Scene, outside: Array | None) -> Detections:
         """`outside` holds the `external` detector's rows: a box in the camera's pixels, and a score."""

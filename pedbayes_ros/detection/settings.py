@@ -20,3 +20,13 @@ class DetectorSettings(Settings):
     second_looks: int = setting(
         20, "How many of HOG's proposals get the second look. Raising it finds faint people sooner.", (4, 300)
     )
+    external_width: float = setting(
+        0.0, "The width of the picture that `external` boxes are in: 0 for the camera's own, 1 if normalised.", (0, 1e5)
+    )
+    external_height: float = setting(0.0, "Its height.", (0, 1e5))
+    external_fit: str = setting(
+        "stretched",
+        "How the camera's image was fitted into it. `padded` is at the right or below, and `centred` on both sides.",
+        choices=("stretched", "padded", "centred", "cropped"),
+    )
+    external_corners: bool = setting(False, "In place of its size, a box gives its lower right corner.")

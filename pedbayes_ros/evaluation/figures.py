@@ -13,7 +13,9 @@ from pedbayes_ros.localisation.gaussian import STANDARD_HEIGHT_PX
 def evaluate(labels: Labels, result: Array, frames: list[int]) -> dict[str, float]:
     """Every figure that the labels and the result's columns allow."""
     matching = match(labels, result, frames)
-    figures = recognition(matching) | calibration(result[matching.counted, CONFIDENCE], matching.hits[matching.counted])
+    figures = recognition(matching)
+    if are_probabilities(result[:, CONFIDENCE]):
+        figures |= calibration(result[matching.counted, CONFIDENCE], matching.hits[matching.counted])
     found, true = result[matching.hits], labels.rows[matching.truth[matching.hits]]
     if len(found):
         for name, errors in zip(("head", "feet"), row_errors(found[:, BOX], true[:, BOX]).T, strict=True):
@@ -23,6 +25,10 @@ def evaluate(labels: Labels, result: Array, frames: list[int]) -> dict[str, floa
     if (result[:, ID] > 0).any() and (labels.rows[:, ID] > 0).any():
         figures |= identity_figures(labels, result, [frame for frame in frames if labels.covers(frame)])
     return {name: round(float(value), 3) for name, value in figures.items()}
+
+
+def are_probabilities(scores: Array) -> bool:
+    return bool(((scores >= 0) & (scores <= 1)).all())
 
 
 def recognition(matching: Matching) -> dict[str, float]:

@@ -13,7 +13,7 @@ from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.core.settings import Settings, setting
 from pedbayes_ros.core.view import View
 from pedbayes_ros.intake.blindness import blindness
-from pedbayes_ros.intake.calibration import CameraInfo
+from pedbayes_ros.intake.calibration import CameraInfo, lens_problem
 from pedbayes_ros.intake.freezing import Freezing
 
 JUMP_FORWARD_S, JUMP_BACK_S = 5.0, 0.5
@@ -53,6 +53,11 @@ class Admission:
         self._rotation_deg = 0
         self.reset()
 
+    @property
+    def lens_problem(self) -> str:
+        scene = self._last and self._last.scene
+        return lens_problem(scene.camera, scene.view.source_size) if scene and scene.camera else ""
+
     def reset(self) -> None:
         """The next frame starts an epoch."""
         self._last: Frame | None = None
@@ -76,7 +81,7 @@ class Admission:
         elif stamp_ns <= self._last.scene.stamp_ns:
             raise OutOfOrder("the frame's stamp is not after the last one's: check the camera driver's stamps")
         scene = replace(scene, time_s=(stamp_ns - self._first.stamp_ns) / 1e9, epoch=self._epoch)
-        frame = Frame(_upright(image, view), scene, _of_upright_axes(placement, view), depth)
+        frame = Frame(upright(image, view), scene, _of_upright_axes(placement, view), depth)
 
         frozen = self._freezing.update(frame, self._last, bool(self._settings.allow_identical_frames))
         self.blindness = distrust or blindness(frame.image) or frozen
@@ -125,7 +130,7 @@ def _of_upright_axes(placement: Placement, view: View) -> Placement:
     return replace(placement, in_world=in_world, on_base=on_base)
 
 
-def _upright(image: Array, view: View) -> Array:
+def upright(image: Array, view: View) -> Array:
     size = view.size[::-1] if view.rotation_deg % 180 else view.size
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:  # halving first is fast, and does not alias
         image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))

@@ -1,6 +1,8 @@
 """The one decoder: a camera's bytes, in any of ROS's common encodings, as 8-bit BGR."""
 
+import io
 import struct
+import warnings
 from typing import Any
 
 import cv2
@@ -10,6 +12,9 @@ from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
 
 MAX_IMAGE_PIXELS = 50_000_000
+JPEG_START = b"\xff\xd8\xff"
+NO_PICTURE = "the data is no whole JPEG or PNG picture"
+HOT_SHARE = 0.001  # of the pixels, which may be stuck far above the rest
 
 # Encoding: bytes a channel, channels, conversion. OpenCV names a Bayer pattern from the pixel at (1, 1).
 _BAYER = {"rggb": "BG", "bggr": "RG", "gbrg": "GR", "grbg": "GB"}
@@ -24,7 +29,13 @@ ENCODINGS |= {"nv21": (1, 1, "YUV2BGR_NV21"), "nv12": (1, 1, "YUV2BGR_NV12")}
 
 def decode(message: Any) -> Array:
     """The picture in a `sensor_msgs` Image or CompressedImage, from rclpy or from a bag."""
-    return decode_raw(message) if hasattr(message, "encoding") else decode_compressed(bytes(message.data))
+    if not hasattr(message, "encoding"):
+        return decode_compressed(bytes(message.data), message.format.partition(";")[0].strip().lower())
+    if bytes(message.data[:3]) == JPEG_START:  # usb_cam may pass its JPEG on under a raw encoding's name
+        data = bytes(message.data)
+        if _jpeg_header(data)[0] == (message.width, message.height):
+            return decode_compressed(data)
+    return decode_raw(message)
 
 
 def decode_raw(message: Any) -> Array:
@@ -51,20 +62,20 @@ def decode_raw(message: Any) -> Array:
     return cv2.cvtColor(pixels, getattr(cv2, f"COLOR_{conversion}")) if conversion else pixels
 
 
-def decode_compressed(data: bytes) -> Array:
-    """The picture in an image file's bytes, whatever its name or format string says."""
-    if data.startswith(b"\x89PNG") and len(data) >= 24:
-        check_size(*struct.unpack_from(">II", data, 16))
-    elif data.startswith(b"\xff\xd8"):
-        _check_jpeg(data)
+def decode_compressed(data: bytes, source_encoding: str = "") -> Array:
+    """The picture in an image file's bytes, whatever its name says. A Bayer camera's is a mosaic in one channel."""
+    _check_header(data)
     try:
-        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
     except cv2.error:
         image = None
     if image is None or image.dtype.kind != "u":
-        raise InputError("the data is no whole JPEG or PNG picture")
-    check_size(image.shape[1], image.shape[0])
-    return eight_bit(image)
+        raise InputError(NO_PICTURE)
+    image = eight_bit(image)
+    if image.ndim == 3:
+        return image
+    is_mosaic = source_encoding.startswith("bayer") and source_encoding in ENCODINGS
+    return cv2.cvtColor(image, getattr(cv2, f"COLOR_{ENCODINGS[source_encoding if is_mosaic else 'mono8'][2]}"))
 
 
 def check_size(width: int, height: int) -> None:
@@ -76,17 +87,46 @@ def eight_bit(pixels: Array) -> Array:
     """The top 8 of the bits in use: cameras put 10, 12 or 14 bits at either end of 16."""
     if pixels.itemsize == 1:
         return np.ascontiguousarray(pixels)
-    used = int(pixels.max()).bit_length()
-    return (pixels >> max(used + used % 2 - 8, 0)).astype(np.uint8)
+    sample = pixels[::3, ::3].ravel()
+    rank = int((1 - HOT_SHARE) * (len(sample) - 1))
+    used = int(np.partition(sample, rank)[rank]).bit_length()
+    return np.minimum(pixels >> max(used + used % 2 - 8, 0), 255).astype(np.uint8)
 
 
-def _check_jpeg(data: bytes) -> None:
-    """Refuses what libjpeg would accept: a huge picture, and a cut-off one, whose missing part it paints grey."""
-    at = 2
+def _check_header(data: bytes) -> None:
+    """Refuses a huge picture before it is decoded, and a cut-off JPEG, whose missing part libjpeg would paint grey."""
+    if data.startswith(b"\x89PNG") and len(data) >= 24:
+        check_size(*struct.unpack_from(">II", data, 16))
+    elif data.startswith(JPEG_START):
+        size, end = _jpeg_header(data)
+        if size:
+            check_size(*size)
+        if data.find(b"\xff\xd9", end) < 0:
+            raise InputError("the JPEG is cut off")
+    else:
+        check_size(*_size_by_pillow(data))
+
+
+def _jpeg_header(data: bytes) -> tuple[tuple[int, int] | None, int]:
+    """The picture's size, and where the header ends."""
+    at, size = 2, None
     while at + 9 <= len(data) and data[at] == 0xFF and data[at + 1] != 0xDA:
         marker, length, _, height, width = struct.unpack_from(">BHBHH", data, at + 1)
         if marker in (0xC0, 0xC1, 0xC2):
-            check_size(width, height)
+            size = width, height
         at += 1 if marker == 0xFF else 2 + length
-    if data.find(b"\xff\xd9", at) < 0:
-        raise InputError("the JPEG is cut off")
+    return size, at
+
+
+def _size_by_pillow(data: bytes) -> tuple[int, int]:
+    """OpenCV cannot read a header alone."""
+    from PIL import Image
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return Image.open(io.BytesIO(data)).size
+    except Image.DecompressionBombError:
+        raise InputError(f"the image has far over {MAX_IMAGE_PIXELS:,} pixels") from None
+    except (OSError, ValueError):
+        raise InputError(NO_PICTURE) from None

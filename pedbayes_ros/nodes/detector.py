@@ -125,6 +125,10 @@ class DetectorNode(BaseNode):
                 f"no positions, as {admission.calibration_problem}; a valid one must come on {self._camera.info_topic}"
             )
             found.append(Problem("calibration", text))
+        if admission.lens_problem:
+            found.append(Problem("lens", admission.lens_problem))
+        if self._detector.problem:
+            found.append(Problem("boxes", self._detector.problem, is_error=True))
         if scene.ground.source == GroundSource.PEOPLE_AGAINST_MOUNT:
             text = (
                 f"the people seen put the camera {scene.ground.camera_height_m:.2f} m up and disagree with the given "

@@ -88,7 +88,7 @@ class ReidentifierNode(StageNode):
         if self.wanted(topics.MARKERS):
             self.out[topics.MARKERS].publish(marker_array(people, header))
         if self.wanted(topics.DEBUG_IMAGE):
-            picture = self._painter.paint(frame, world.tracked, world.target)
+            picture = self._painter.paint(frame, world.tracked, people, world.target)
             self.out[topics.DEBUG_IMAGE].publish(image_message(picture, header))
 
     def check(self) -> list[Problem]:

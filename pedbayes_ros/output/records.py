@@ -31,7 +31,7 @@ def people_records(people: People) -> list[dict[str, Any]]:
     """In the world frame."""
     to_world = people.scene.to_world
     turn = to_world.rotation
-    columns = {name: column for name, column in vars(people).items() if name != "scene"}
+    columns = {name: column for name, column in vars(people).items() if name not in ("scene", "boxes")}
     columns["position"], columns["velocity"] = to_world.to_parent(people.position), people.velocity @ turn.T
     for name in ("position_covariance", "velocity_covariance"):
         columns[name] = (turn @ columns[name] @ turn.T).reshape(-1, 9)

@@ -8,17 +8,14 @@ from typing import Any
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.output.drawing import Painter
 from pedbayes_ros.output.records import mot_row, people_records, records
+from pedbayes_ros.output.staging import PARTIAL
 from pedbayes_ros.output.video import VideoFile
 from pedbayes_ros.pipeline import Result
 
 TABLES = ("scored", "validated", "tracked")
 LINES, VIDEO = "pedestrians.jsonl", "annotated.mp4"
+FILE_NAMES = [*(f"{table}.txt" for table in TABLES), LINES, VIDEO, PARTIAL]
 ROW = "{:d},{:d},{:.3f},{:.3f},{:.3f},{:.3f},{:.6f},{:.6g},{:.6g},{:.6g}\n"
-
-
-def file_names(video: bool) -> list[str]:
-    names = [*(f"{table}.txt" for table in TABLES), LINES]
-    return [*names, VIDEO] if video else names
 
 
 class ResultFiles(ExitStack):
@@ -44,4 +41,5 @@ class ResultFiles(ExitStack):
             line["target"] = result.target
         print(json.dumps(line), file=self._lines)
         if self._painter:
-            self._film.add(self._painter.paint(frame, result.tracked, result.target), scene.stamp_ns)
+            picture = self._painter.paint(frame, result.tracked, result.people, result.target)
+            self._film.add(picture, scene.stamp_ns)

@@ -8,37 +8,44 @@ from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
 
 STILL_FPS = 15.0
+TIMED_PICTURES = 10
 
 
 class VideoFile:
-    """The frame rate is that of the first two pictures' stamps, and the size is the first one's."""
+    """The frame rate is that of the first few pictures' stamps, and the size is the first one's."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._first: tuple[Array, int] | None = None
+        self._path, self._count = path, 0
+        self._waiting: list[tuple[Array, int]] = []
         self._writer: cv2.VideoWriter | None = None
+        self._size = (0, 0)
 
     def add(self, picture: Array, stamp_ns: int) -> None:
-        if self._first is None:
-            self._first = picture, stamp_ns
-            return
-        step_s = (stamp_ns - self._first[1]) / 1e9
-        self._write(picture, round(1 / step_s, 2) if 0.002 < step_s < 5 else STILL_FPS)
+        self._waiting.append((picture, stamp_ns))
+        if self._writer or len(self._waiting) == TIMED_PICTURES:
+            self._write()
 
     def close(self) -> None:
-        if self._first and not self._writer:
-            self._write(None, STILL_FPS)
+        """OpenCV does not say when writing fails, so the file is read back."""
+        if self._waiting:
+            self._write()
         if self._writer:
             self._writer.release()
+            if cv2.VideoCapture(str(self._path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT) != self._count:
+                raise InputError(f"{self._path.name} could not be written whole: is the disk full?")
 
-    def _write(self, picture: Array | None, fps: float) -> None:
-        assert self._first
-        first = self._first[0]
-        size = max(first.shape[1] // 2 * 2, 2), max(first.shape[0] // 2 * 2, 2)
-        if self._writer is None:
-            self._writer = cv2.VideoWriter(str(self._path), cv2.VideoWriter.fourcc(*"mp4v"), fps, size)
-            if not self._writer.isOpened():
-                raise InputError(f"this OpenCV cannot write {self._path.name} as MPEG-4")
-            self._writer.write(cv2.resize(first, size))
-        if picture is not None:
-            self._writer.write(cv2.resize(picture, size))
+    def _write(self) -> None:
+        writer = self._writer = self._writer or self._opened()
+        for picture, _ in self._waiting:
+            writer.write(cv2.resize(picture, self._size))
+        self._count, self._waiting = self._count + len(self._waiting), []
+
+    def _opened(self) -> cv2.VideoWriter:
+        (first, first_ns), (_, last_ns) = self._waiting[0], self._waiting[-1]
+        step_s = (last_ns - first_ns) / 1e9 / max(len(self._waiting) - 1, 1)
+        fps = round(1 / step_s, 2) if 0.002 < step_s < 5 else STILL_FPS
+        self._size = max(first.shape[1] // 2 * 2, 2), max(first.shape[0] // 2 * 2, 2)
+        writer = cv2.VideoWriter(str(self._path), cv2.VideoWriter.fourcc(*"mp4v"), fps, self._size)
+        if not writer.isOpened():
+            raise InputError(f"this OpenCV cannot write {self._path.name} as MPEG-4")
+        return writer

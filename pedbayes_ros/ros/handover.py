@@ -12,9 +12,10 @@ from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.pose import CameraPose
+from pedbayes_ros.intake.detection_array import detections_in
 from pedbayes_ros.intake.encodings import decode
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.messages import from_message, image_message, to_message
+from pedbayes_ros.ros.messages import image_message, to_message
 from pedbayes_ros.ros.topics import Topic
 from pedbayes_ros.ros.wire import parse
 from pedbayes_ros.ros.world_messages import pose_from_message, pose_message
@@ -62,7 +63,7 @@ def parcel_of_messages(serialised: Mapping[Topic, bytes]) -> Parcel:
     messages = {topic: parse(raw, topic.load()) for topic, raw in serialised.items()}
     pose, image, mask = messages[topics.POSE], messages.get(topics.FRAME), messages.get(topics.FOREGROUND)
     origin = Origin(pose.header, pose_from_message(pose), pose.arrived_ns, pose.model_checksum)
-    detections = from_message(next(iter(messages.values())), origin.pose)
+    detections = detections_in(next(iter(messages.values())), origin.pose)
     if image and (image.width, image.height) != detections.scene.view.size:
         raise InputError("a frame does not fit its detections: give each camera's nodes a namespace of their own")
     frame = Frame(decode(image), detections.scene) if image else None

@@ -8,7 +8,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.people import People
-from pedbayes_ros.output.drawing import colour_of, label_of
+from pedbayes_ros.output.lettering import colour_of, label_of
 from pedbayes_ros.output.obstacles import ellipses
 from pedbayes_ros.ros.world_messages import world_header
 from pedbayes_ros.scene.body import BODY_HEIGHT_M

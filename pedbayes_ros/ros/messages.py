@@ -1,4 +1,4 @@
-"""The one place where NumPy values become message fields, and back. A NumPy scalar in a field aborts the process."""
+"""The one place where NumPy values become message fields. A NumPy scalar in a field aborts the process."""
 
 import array
 from typing import Any
@@ -10,12 +10,9 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.camera import Camera
 from pedbayes_ros.core.cues import Cues
 from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.core.pose import CameraPose
-from pedbayes_ros.core.scene import Ground, GroundSource, Scene, Status
-from pedbayes_ros.core.view import View
+from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.intake.calibration import CameraInfo
 from pedbayes_ros.msg import Detection, DetectionArray, Evidence
 from pedbayes_ros.output.records import records
@@ -74,21 +71,6 @@ def to_message(detections: Detections, header: Header) -> DetectionArray:
     return message
 
 
-def from_message(message: DetectionArray, pose: CameraPose | None = None) -> Detections:
-    """What the next stage needs. Evidence, metres and ids are for users, and no stage reads them."""
-    scene, rows = _read_scene(message, pose or CameraPose()), message.detections
-    found = Detections.of(scene, [row.frame_box for row in rows], [row.score for row in rows])
-    for i, row in enumerate(rows):
-        found.row_sigma_px[i] = row.head_sigma_px * scene.view.scale, row.feet_sigma_px * scene.view.scale
-        found.truncated[i], found.chain[i], found.probability[i] = row.truncated, row.chain, row.probability
-    cues = np.array([row.cues for row in rows], float).reshape(len(rows), len(message.scene.cue_names))
-    named = dict(zip(message.scene.cue_names, cues.T, strict=True))
-    for name, column in found.cues.columns().items():
-        if name in named:
-            column[:] = np.where(named.get(f"has_{name}", 1), named[name], np.nan)
-    return found
-
-
 def _named(cues: Cues) -> dict[str, Array]:
     """No NaN is sent. A cue that only some candidates have comes with another, `has_NAME`, that says which."""
     named = {}
@@ -110,24 +92,3 @@ def _fill_scene(message: Any, scene: Scene) -> None:
         message.distortion_model, message.distortion = camera.distortion_model, array.array("d", camera.distortion)
     message.ground_source, message.ground_plane = int(scene.ground.source), scene.ground.plane
     message.ground_covariance, message.motion = scene.ground.covariance.ravel(), scene.motion
-
-
-def _read_scene(whole: DetectionArray, pose: CameraPose) -> Scene:
-    message = whole.scene
-    fx, fy, cx, cy = message.fx_fy_cx_cy.tolist()
-    return Scene(
-        view=View((message.source_width, message.source_height), message.scale, message.rotation_deg),
-        stamp_ns=stamp_of(whole),
-        time_s=message.time_s,
-        epoch=message.epoch,
-        status=Status(whole.status),
-        camera=Camera(fx, fy, cx, cy, message.distortion_model, tuple(message.distortion))
-        if message.calibrated
-        else None,
-        detector=message.detector,
-        ground=Ground(
-            message.ground_plane, message.ground_covariance.reshape(3, 3), GroundSource(message.ground_source)
-        ),
-        motion=message.motion,
-        pose=pose,
-    )

@@ -30,6 +30,12 @@ class CameraSettings(Settings):
     stamp_by_arrival: bool = setting(
         False, "Stamp each image with the time at which it arrives, for a driver whose stamps are wrong."
     )
+    external_type: str = setting(
+        "vision_msgs",
+        "The package of the `external` detector's messages: `Detection2DArray`, or yolo_ros's `DetectionArray`.",
+        choices=("vision_msgs", "yolo_msgs"),
+        is_fixed=True,
+    )
     person_classes: str = setting("person,0", "The `external` detector's class ids that mean a person, with commas.")
 
 

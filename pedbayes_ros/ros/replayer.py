@@ -1,6 +1,7 @@
 """Publishes a sequence as a camera would."""
 
 import contextlib
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -102,12 +103,13 @@ class Replayer(Node):
 def replay_sequence(sequence: Sequence, rate: float, loop: bool, lockstep: bool) -> None:
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     node = Replayer(lockstep)
+    rate = math.inf if sequence.is_live else rate
     play = node.play_in_lockstep if lockstep else partial(node.play_in_time, rate=rate)
     try:
         with contextlib.suppress(KeyboardInterrupt):
             node.wait_for_listener()
             play(_readable(sequence))
-            while loop:
+            while loop and not sequence.is_live:
                 play(_readable(sequence))
             time.sleep(0.3)  # the last image may still be on its way
     finally:

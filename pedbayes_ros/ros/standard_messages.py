@@ -1,4 +1,4 @@
-"""People as the types that other packages read, and other detectors' boxes as ours."""
+"""People as the types that other packages read."""
 
 import array
 from typing import Any
@@ -7,7 +7,6 @@ import numpy as np
 from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Header
 
-from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.people import People
 from pedbayes_ros.output.obstacles import rings
@@ -39,14 +38,3 @@ def detections_2d(people: Detections, header: Header) -> Any:
         one.bbox.center.position.y = record["top"] + record["height"] / 2
         message.detections.append(one)
     return message
-
-
-def person_rows(message: Any, classes: set[str]) -> Array:
-    """Left, top, width, height and score of each box in a `Detection2DArray` that may be of one of `classes`."""
-    rows = []
-    for one in message.detections:
-        scores = [r.hypothesis.score for r in one.results if r.hypothesis.class_id.lower() in classes]
-        if scores:
-            centre, width, height = one.bbox.center.position, one.bbox.size_x, one.bbox.size_y
-            rows.append((centre.x - width / 2, centre.y - height / 2, width, height, max(scores)))
-    return np.array(rows, float).reshape(-1, 5)

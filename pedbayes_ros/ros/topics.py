@@ -31,6 +31,7 @@ COMPRESSED_IMAGE = Topic(
 )
 CAMERA_INFO = Topic("camera_info", "sensor_msgs/CameraInfo", "The calibration. The last one received holds.")
 EXTERNAL = Topic("external_detections", _VISION, "With `detector:=external`: boxes, stamped as their images are.")
+EXTERNAL_OF_YOLO_ROS = Topic(EXTERNAL.name, "yolo_msgs/DetectionArray", EXTERNAL.meaning)
 DEPTH = Topic("depth", _IMAGE, "The topic that `depth` names, if any: 16UC1 or 32FC1, aligned with the images.")
 POSE = Topic(
     "pedestrians/pose", "pedbayes_ros/CameraPose", "The camera's pose at each admitted image, and when that arrived."
@@ -64,7 +65,9 @@ MARKERS = Topic(
     "visualization_msgs/MarkerArray",
     "Bodies, ids, velocities and 95% ellipses, in the world frame.",
 )
-DEBUG_IMAGE = Topic("pedestrians/debug_image", _IMAGE, "The frame with boxes, ids, trails and segmentations.")
+DEBUG_IMAGE = Topic(
+    "pedestrians/debug_image", _IMAGE, "The frame with boxes, ids, trails and segmentations, and a view from above."
+)
 DETECTIONS_2D = Topic("pedestrians/detections_2d", _VISION, "The tracked people, where `vision_msgs` is installed.")
 TF = Topic("/tf", "tf2_msgs/TFMessage", "The camera's pose.")
 TF_STATIC = Topic("/tf_static", "tf2_msgs/TFMessage", "Its mount.")

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.scene.body import CROWD_SIGMA
@@ -35,4 +37,5 @@ def locate(detections: Detections) -> Detections:
         return detections
     placed = Placed.of(detections)
     position, covariance = in_camera(placed.states, placed.scale_variance, detections.scene)
+    position[~detections.scene.is_covered(detections.boxes)] = np.nan
     return detections.replace(position=position, position_covariance=covariance)

@@ -25,7 +25,8 @@ def report(tracks: list[Track], scene: Scene, hold_s: float) -> tuple[Detections
     tracks = [track for track in tracks if track.existence > 0]
     if not tracks:
         return Detections.of(scene), People.nobody(scene)
-    everybody, boxes = _as_people(tracks, scene), np.array([track.box for track in tracks])
+    everybody = _as_people(tracks, scene)
+    boxes = everybody.boxes
     states = beliefs_of(tracks).merged()
     line = LinesOfSight.to(states.mean[:, POSITION], scene)
 
@@ -49,7 +50,7 @@ def report(tracks: list[Track], scene: Scene, hold_s: float) -> tuple[Detections
     if scene.camera is None:  # the camera is a guess, so there are no metres
         return tracked[is_tracked], People.nobody(scene)
     tracked = tracked.replace(
-        position=everybody.position,
+        position=np.where(scene.is_covered(boxes)[:, None], everybody.position, np.nan),
         position_covariance=everybody.position_covariance,
         velocity=_against_the_camera(everybody, np.array([track.born_s for track in tracks])),
         velocity_covariance=everybody.velocity_covariance,
@@ -73,6 +74,7 @@ def _as_people(tracks: list[Track], scene: Scene) -> People:
     half_width_m = np.array([track.half_width_m for track in tracks])
     return People(
         scene=scene,
+        boxes=np.array([track.box for track in tracks]),
         id=np.array([track.id for track in tracks], np.uint64),
         probability=expit([track.existence for track in tracks]),
         position=position,

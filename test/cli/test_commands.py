@@ -135,16 +135,45 @@ def test_earlier_results_are_not_overwritten_unasked_nor_by_a_run_that_fails(seq
     assert contents(out) == contents(results)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_ends_a_run_and_leaves_earlier_results_whole(video, results, tmp_path, number):
-    out = shutil.copytree(results, tmp_path / "out")
+def stopped(video, out, number):
     process = subprocess.Popen([*COMMAND, "run", video, "--out", out, "--overwrite"], stderr=subprocess.PIPE, text=True)
-    while not any(path.stat().st_size for path in out.glob(".*/scored.txt")):
+    while not any(path.stat().st_size for path in out.glob(".*/pedestrians.jsonl")):
         assert process.poll() is None
         time.sleep(0.05)
     process.send_signal(number)
-    assert "Traceback" not in process.communicate(timeout=2)[1] and process.returncode
-    assert contents(out) == contents(results)
+    said = process.communicate()[1]
+    assert "the results are partial" in said and "Traceback" not in said and process.returncode
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_a_signal_keeps_the_finished_frames_and_marks_them_as_partial(video, tmp_path, number):
+    stopped(video, tmp_path, number)
+    last = json.loads((tmp_path / "pedestrians.jsonl").read_text().splitlines()[-1])["frame"]
+    assert f"after frame {last}." in (tmp_path / "PARTIAL.txt").read_text() and len(contents(tmp_path)) == 5
+    assert np.loadtxt(tmp_path / "scored.txt", delimiter=",")[-1, 0] == last
+
+
+def test_partial_results_never_replace_whole_ones(video, results, tmp_path):
+    out = shutil.copytree(results, tmp_path / "out")
+    stopped(video, out, signal.SIGTERM)
+    assert "PARTIAL.txt" in contents(shutil.move(out / "partial", tmp_path / "moved")) and contents(out) == contents(
+        results
+    )
+
+
+def test_overwriting_leaves_no_stale_file(sequence, results, tmp_path):
+    out = shutil.copytree(results, tmp_path / "out")
+    (out / "PARTIAL.txt").touch()
+    pedbayes("run", sequence, "--out", out, "--overwrite", "--frames", ":2")
+    assert contents(out).keys() == contents(results).keys() - {"annotated.mp4"}
+
+
+def test_a_video_that_cannot_be_written_is_an_error(sequence, tmp_path):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (60_000,) * 2)
+
+    words = "run", sequence, "--out", tmp_path, "--video", "--frames", ":8"
+    assert "could not be written whole" in pedbayes(*words, fails=True, preexec_fn=cap) and not contents(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.datasets.camera_yaml import read_camera_yaml
+from pedbayes_ros.datasets.calibration_file import read_calibration
 from pedbayes_ros.datasets.caviar import read_cvml
 from pedbayes_ros.datasets.ethz import read_idl
 from pedbayes_ros.datasets.mot import read_rows, read_seqinfo
@@ -104,15 +104,9 @@ def test_cvml_boxes_are_centred_and_entities_are_refused(file):
         read_cvml(file('<!DOCTYPE d [<!ENTITY a "aaaa">]>' + CVML))
 
 
-def test_a_calibration_needs_only_its_size_and_matrix(file):
-    assert read_camera_yaml(file(YAML)).camera((640, 480), False).fx == 500
-    with pytest.raises(InputError, match="has no 'image_width'"):
-        read_camera_yaml(file(YAML.replace("image_width", "width")))
-
-
 @pytest.mark.parametrize(
     ("read", "text"),
-    [(read_rows, MOT), (read_idl, IDL), (read_cvml, CVML), (read_camera_yaml, YAML), (read_seqinfo, INI)],
+    [(read_rows, MOT), (read_idl, IDL), (read_cvml, CVML), (read_calibration, YAML), (read_seqinfo, INI)],
     ids=["mot", "idl", "cvml", "yaml", "ini"],
 )
 def test_any_slip_of_the_hand_gives_a_result_or_a_refusal(file, read, text):

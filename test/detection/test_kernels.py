@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from street import Person
 
-from pedbayes_ros import _conv, _hog
+from pedbayes_ros import _boxes, _conv, _hog, _ism
 from pedbayes_ros.detection.upright import hog
 
 WIDTHS = pytest.mark.parametrize("lanes", [4, 8, 16])
@@ -80,3 +80,28 @@ def test_a_network_that_does_not_fit_together_is_refused(shape, wiring, pictures
 def test_the_scan_refuses_weights_of_the_wrong_shape():
     with pytest.raises(ValueError):
         _hog.scan(np.zeros((9, 9, 4), np.uint8), np.zeros(5), (9, 9), (0, 0), (1, 1))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: _ism.paint(np.ones((1, 3)), [0], [0], [1], np.zeros((1, 0, 0)), 9, 9),
+        lambda: _ism.paint(np.zeros((1, 3)), [0], [0], [1], np.ones((1, 2, 2)), 9, 9),
+        lambda: _ism.paint(np.ones((1, 3)), [0], [0], [1], np.ones((1, 2, 2)), -1, 9),
+        lambda: _hog.scan(np.zeros((9, 9, 4), np.uint8), np.zeros(3781), (9, 9), (0, 0), (2**30, 1)),
+        lambda: _boxes.iou(np.zeros((2, 3)), np.zeros((2, 4))),
+        lambda: _boxes.clip(np.zeros(4), (9, 9)),
+        lambda: _boxes.group(np.zeros((2, 4)), np.zeros(1), 0.5, 0.5, 9),
+    ],
+)
+def test_each_kernel_checks_its_arguments_shapes(call):
+    with pytest.raises(ValueError):
+        call()
+
+
+def test_the_arithmetic_on_boxes():
+    boxes = np.array([[-10, 0, 30, 20], [10, 10, 20, 40.0]])
+    assert _boxes.intersection(boxes, boxes[1:]).tolist() == [[100], [800]]
+    assert _boxes.iou(boxes, boxes[1:]).tolist() == [[100 / 1300], [1]]
+    assert _boxes.clip(boxes, (25, 45)).tolist() == [[0, 0, 20, 20], [10, 10, 15, 35]]
+    assert _boxes.near_border(boxes, (40, 54), (0, 0.1)).tolist() == [[True, True, False, False], [False] * 3 + [True]]

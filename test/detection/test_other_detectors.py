@@ -4,59 +4,8 @@ from scipy.special import logit
 from street import Person
 
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.detection.onnx import OnnxDetector
 
 PERSON = Person("dark", -1, 5)
-CELLS = 40 * 40 + 20 * 20 + 10 * 10  # of a network of 320x320
-
-
-def network_that_says(output, folder):
-    onnx = pytest.importorskip("onnx")
-    pytest.importorskip("onnxruntime")
-    tensor, kind = onnx.numpy_helper.from_array(output[None].astype(np.float32)), onnx.TensorProto.FLOAT
-    ends = [
-        [onnx.helper.make_tensor_value_info(n, kind, s)] for n, s in (("in", (1, 3, 320, 320)), ("out", tensor.dims))
-    ]
-    graph = onnx.helper.make_graph([onnx.helper.make_node("Constant", [], ["out"], value=tensor)], "layout", *ends)
-    onnx.save(
-        onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 13)]), folder / "n.onnx"
-    )
-    return folder / "n.onnx"
-
-
-def output_of(layout):
-    """A person at (100, 60), 40 wide and 80 tall, beside a surer object of class 1."""
-    rows = np.zeros(({"ultralytics_v5": 3 * CELLS, "ultralytics_end_to_end": 300}.get(layout, CELLS), 85))
-    if layout == "ultralytics_end_to_end":
-        rows[:2, :6] = (80, 20, 120, 100, 0.9, 0), (200, 20, 240, 100, 0.99, 1)
-        return rows[:, :6]
-    person = (0.5, 0.5, np.log(5), np.log(10)) if layout == "yolox" else (100, 60, 40, 80)
-    rows[7 * 40 + 12, :7], rows[0, :7] = (*person, 1, 0.9, 0), (1 if layout == "yolox" else 300, 1, 1, 1, 1, 0, 0.99)
-    return np.delete(rows, 4, axis=1).T if layout == "ultralytics" else rows
-
-
-@pytest.mark.parametrize(
-    "layout", ["yolox", "yolox_decoded", "ultralytics", "ultralytics_v5", "ultralytics_end_to_end"]
-)
-def test_each_export_layout_is_recognised_and_decoded(layout, tmp_path):
-    detector = OnnxDetector(network_that_says(output_of(layout), tmp_path))
-    boxes, scores = detector.detect(np.zeros((480, 640, 3), np.uint8), 10)
-    assert detector.layout == layout and boxes == pytest.approx(np.array([[160, 40, 80, 160]]), abs=0.01)
-    assert scores == pytest.approx([0.9])
-
-
-def test_a_file_that_is_no_detector_is_refused(tmp_path):
-    with pytest.raises(InputError, match="neither YOLOX"):
-        OnnxDetector(network_that_says(np.zeros(1000), tmp_path))
-    (tmp_path / "n.onnx").write_text("text")
-    with pytest.raises(InputError, match="cannot run"):
-        OnnxDetector(tmp_path / "n.onnx")
-
-
-def test_yolox_nano_feeds_the_stages(shoot, data):
-    pytest.importorskip("onnxruntime")
-    scene = shoot({"detector": "onnx", "detector_model": data / "models/yolox_nano.onnx"})
-    assert scene.row([scene.frame(PERSON) for _ in range(4)][-1].tracked, PERSON) is not None
 
 
 def test_the_ism_feeds_the_stages(shoot):
@@ -103,21 +52,6 @@ def test_on_any_scale_somebody_alone_is_believed_while_their_score_falls(shoot, 
         assert len(scene.show(scene.street.picture(), np.array([[200, 0, 220, 400, SCALES[scale](score)]])).validated)
 
 
-def test_a_gpu_is_asked_for_first_and_the_provider_that_was_taken_is_named(tmp_path, monkeypatch):
-    onnxruntime, asked = pytest.importorskip("onnxruntime"), []
-    offered = ["AzureExecutionProvider", "CPUExecutionProvider", "CUDAExecutionProvider"]
-    real_session = onnxruntime.InferenceSession
-
-    def session_whose_gpu_fails(path, options, providers):
-        asked.extend(providers)
-        return real_session(path, options, providers=providers[-1:])
-
-    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: offered)
-    monkeypatch.setattr(onnxruntime, "InferenceSession", session_whose_gpu_fails)
-    detector = OnnxDetector(network_that_says(output_of("yolox"), tmp_path))
-    assert asked == ["CUDAExecutionProvider", "CPUExecutionProvider"] and "CPUExecutionProvider" in detector.notes[0]
-
-
 def test_outside_boxes_that_are_no_boxes_are_left_out_and_too_many_are_refused(shoot):
     scene = shoot({"detector": "external"})
     rows = np.array(
@@ -126,3 +60,44 @@ def test_outside_boxes_that_are_no_boxes_are_left_out_and_too_many_are_refused(s
     assert not len(scene.show(scene.street.picture(), rows).scored)
     with pytest.raises(InputError, match="limit of 10000"):
         scene.show(scene.street.picture(), np.ones((10_001, 5)))
+
+
+FITS = {
+    "normalised": ({"external_width": 1, "external_height": 1}, (1 / 640, 1 / 480), (0, 0)),
+    "stretched": ({"external_width": 416, "external_height": 416}, (416 / 640, 416 / 480), (0, 0)),
+    "padded": ({"external_width": 320, "external_height": 320, "external_fit": "padded"}, (0.5, 0.5), (0, 0)),
+    "centred": ({"external_width": 640, "external_height": 640, "external_fit": "centred"}, (1, 1), (0, 80)),
+    "cropped": ({"external_width": 240, "external_height": 240, "external_fit": "cropped"}, (0.5, 0.5), (-40, 0)),
+    "corners": ({"external_corners": True}, (1, 1), (0, 0)),
+}
+
+
+def misplaced(street, name):
+    people, (_, zoom, shift) = [Person("dark", 0.6, 5), Person("red", 2, 6)], FITS[name]
+    boxes = np.array([street.box(person) for person in people]) * np.tile(zoom, 2) + (*shift, 0, 0)
+    boxes[:, 2:] += (name == "corners") * boxes[:, :2]
+    return people, np.column_stack([boxes, [0.9, 0.8]])
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_boxes_of_another_picture_are_brought_into_the_cameras(shoot, name):
+    scene = shoot({"detector": "external"} | FITS[name][0])
+    people, rows = misplaced(scene.street, name)
+    candidates = scene.show(scene.street.picture(people), rows).candidates
+    assert candidates.boxes == pytest.approx(np.array([scene.street.box(person) for person in people]))
+
+
+@pytest.mark.parametrize("name", list(FITS)[1:])
+def test_boxes_that_cannot_be_right_are_reported(shoot, name):
+    for settings, is_reported in (({}, True), (FITS[name][0], False)):
+        scene = shoot({"detector": "external"} | settings)
+        people, rows = misplaced(scene.street, name)
+        for _ in range(20):
+            scene.show(scene.street.picture(people), rows)
+        assert ("external_width" in scene.pipeline.detector.problem) == is_reported
+
+
+def test_normalised_boxes_are_refused_and_give_no_nobody(shoot):
+    scene = shoot({"detector": "external"})
+    with pytest.raises(InputError, match="set external_width and external_height to 1"):
+        scene.show(scene.street.picture(), misplaced(scene.street, "normalised")[1])

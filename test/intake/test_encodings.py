@@ -8,6 +8,7 @@ import pytest
 from cameras import ENCODINGS, encoded
 
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.intake.blindness import blindness
 from pedbayes_ros.intake.encodings import decode
 
 PICTURE = cv2.resize(np.random.default_rng(0).integers(30, 225, (3, 4, 3), np.uint8), (640, 48))
@@ -86,3 +87,52 @@ def test_any_mix_of_fields_gives_a_picture_or_a_refusal():
             assert (picture.shape, picture.dtype) == ((height, width, 3), np.uint8)
             decoded += 1
     assert decoded > 300
+
+
+@pytest.mark.parametrize("encoding", [name for name in ENCODINGS if name.startswith("bayer")])
+def test_a_compressed_mosaic_is_demosaiced(encoding):
+    raw = encoded(PICTURE, encoding)
+    mosaic = np.frombuffer(raw.data, "<u2" if "16" in encoding else np.uint8).reshape(PICTURE.shape[:2])
+    message = SimpleNamespace(format=f"{encoding}; png compressed ", data=cv2.imencode(".png", mosaic)[1].tobytes())
+    assert np.array_equal(decode(message), decode(raw))
+
+
+def test_a_jpeg_under_a_raw_encodings_name_is_decoded_and_a_raw_picture_that_begins_like_one_is_not():
+    message = encoded(PICTURE, "yuv422")
+    message.data = packed(".jpg").ljust(len(message.data), b"\0")
+    assert np.abs(decode(message) - PICTURE.astype(int)).mean() < 3
+    picture = PICTURE.copy()
+    picture[0, 0] = 255, 216, 255
+    assert np.array_equal(decode(encoded(picture, "bgr8")), picture)
+
+
+def mono16(pixels):
+    return SimpleNamespace(
+        encoding="mono16", width=640, height=len(pixels), step=1280, is_bigendian=0, data=pixels.astype("<u2").tobytes()
+    )
+
+
+@pytest.mark.parametrize("bits", [10, 12])
+def test_hot_pixels_do_not_darken_the_picture(bits):
+    grey = cv2.cvtColor(PICTURE, cv2.COLOR_BGR2GRAY)
+    pixels = grey.astype(int) << bits - 8
+    pixels[0, 0] = pixels[9, 300] = 65535
+    assert (decode(mono16(pixels))[..., 0] != grey).sum() == 2
+
+
+@pytest.mark.parametrize(("black_level", "sigma"), [(0, 3), (20, 8), (200, 15), (256, 100), (800, 60), (4096, 300)])
+@pytest.mark.parametrize("column_share", [0, 0.5])
+def test_a_capped_16_bit_camera_is_blind(black_level, sigma, column_share):
+    rng = np.random.default_rng(0)
+    noise = rng.normal(0, sigma, (480, 640)) + rng.normal(0, column_share * sigma, 640)
+    assert blindness(decode(mono16((black_level + noise).clip(0))))
+
+
+@pytest.mark.parametrize("side", [8_000, 20_000])
+def test_a_small_tiff_of_a_huge_picture_is_refused_before_it_is_decoded(side, monkeypatch):
+    tiff = bytearray(cv2.imencode(".tiff", np.zeros((77, 77), np.uint8))[1])
+    for tag in (256, 257):
+        struct.pack_into("<H", tiff, tiff.rindex(struct.pack("<HHIH", tag, 3, 1, 77)) + 8, side)
+    monkeypatch.delattr(cv2, "imdecode")
+    with pytest.raises(InputError, match="50,000,000 pixels"):
+        decode(SimpleNamespace(format="", data=tiff))

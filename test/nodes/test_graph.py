@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from rig import PEOPLE, sees
+from rig import PEDBAYES, PEOPLE, sees
+from streaming import serving
 from street import Person
 
 from pedbayes_ros.intake.encodings import decode
@@ -123,7 +124,8 @@ def test_markers_and_the_debug_image_show_the_people(rig):
     rig.until(lambda: pictures and markers and len(markers[-1].markers) == 7, camera.send)
     rig.until_answered(camera, pictures, frames)
     assert {marker.ns for marker in markers[-1].markers} == {"", "id", "body", "ellipse"}
-    changed = (decode(pictures[-1]) != decode(frames[-1])).any(axis=2)
+    assert pictures[-1].width == 640 + 480  # with the view from above
+    changed = (decode(pictures[-1])[:, :640] != decode(frames[-1])).any(axis=2)
     assert all(changed[round(one.top + one.height / 2), round(one.left)] for one in tracked[-1].detections)
 
 
@@ -265,3 +267,13 @@ def test_the_image_example_draws_the_people(rig):
     rig.process(sys.executable, EXAMPLES / "image_with_detections.py")
     _, camera, _ = running(rig)
     rig.until(lambda: drawn and (decode(drawn[-1]) == (0, 255, 0)).all(axis=2).sum() > 1000, camera.send)
+
+
+def test_replay_publishes_a_stream(rig):
+    tracked = rig.listen(topics.TRACKED)
+    rig.graph(one_process=True)
+    with serving(lambda: rig.street.picture(PEOPLE)) as url:
+        replay = rig.process(*PEDBAYES, "replay", url)
+        rig.until(sees(tracked))
+        replay.send_signal(signal.SIGINT)
+        assert replay.wait() == 0

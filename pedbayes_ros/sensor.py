@@ -1,0 +1,139 @@
+"""The library: pictures in, people out, with no ROS."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import iou
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.model_file import load_model
+from pedbayes_ros.core.people import People
+from pedbayes_ros.core.pose import Placement, Pose
+from pedbayes_ros.core.scene import Status
+from pedbayes_ros.datasets.calibration_file import read_calibration
+from pedbayes_ros.intake.calibration import CameraInfo
+from pedbayes_ros.intake.encodings import check_size, eight_bit
+from pedbayes_ros.output.records import people_records
+from pedbayes_ros.pipeline import Pipeline, Result
+
+Vector = tuple[float, float, float]
+SAME_IOU = 0.5
+TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """Metres are in the pose's world, or without a pose in the camera's optical frame. They need a calibration."""
+
+    id: int  # 0 until one is given
+    probability: float
+    box: tuple[float, float, float, float] | None  # left, top, width, height; None for somebody held out of view
+    seconds_since_seen: float
+    position: Vector | None = None  # the ground point under them
+    position_covariance: Array | None = None
+    velocity: Vector | None = None  # over the ground
+    velocity_covariance: Array | None = None
+    height_m: float = 0.0  # 0 if unknown
+    radius_m: float = 0.0
+    is_moving: bool = False
+
+
+@dataclass(frozen=True)
+class Observation:
+    status: Status  # when it is BLIND, an empty list does not mean that nobody is there
+    problem: str  # why the status is not OK, or what else cannot be right
+    people: list[Person]
+    target: int  # the followed person's id; 0 while they are lost, or nobody is followed
+
+
+class PeopleSensor:
+    """For one camera. `calibration` is a file or a 3x3 camera matrix, and `settings` are the nodes' parameters."""
+
+    def __init__(
+        self,
+        calibration: str | Path | Array | None = None,
+        model: str | Path | None = None,
+        is_static: bool = False,
+        **settings: Any,
+    ) -> None:
+        self._info = _camera_info(calibration)
+        self._pipeline = Pipeline(load_model(model), settings, is_static)
+        self._thread_pools = ThreadpoolController()
+
+    def update(self, image: Array, time_s: float, pose: Array | None = None, boxes: Array | None = None) -> Observation:
+        """`image` is BGR or grey, as OpenCV reads it. `pose` is the 4x4 matrix from the optical frame to a world.
+
+        With `detector="external"`, `boxes` holds rows of left, top, width, height and score.
+        """
+        if not np.isfinite(time_s):
+            raise InputError(f"time_s must be a number of seconds, not {time_s}")
+        admission, outside = self._pipeline.admission, None if boxes is None else np.reshape(boxes, (-1, 5)) * 1.0
+        with self._thread_pools.limit(limits=1):  # the matrices are small, so more threads would only spin
+            frame = admission.update(_bgr(image), round(time_s * 1e9), self._info, _placement(pose))
+            result = self._pipeline.update(frame, outside)
+        problem = admission.blindness and f"the picture is {admission.blindness}"
+        problem = problem or self._pipeline.detector.problem or admission.calibration_problem or admission.lens_problem
+        people = _in_metres(result.people) if frame.scene.camera else _in_pixels(result)
+        return Observation(frame.scene.status, problem, people, result.target)
+
+    def follow(self, person: int = 0) -> int:
+        """Makes that id the target, or for 0 the nearest person ahead. Gives the id."""
+        return self._pipeline.tracker.follow(person)
+
+    def unfollow(self) -> None:
+        self._pipeline.tracker.target.release()
+
+
+def _camera_info(calibration: str | Path | Array | None) -> CameraInfo | None:
+    if calibration is None:
+        return None
+    if isinstance(calibration, str | Path):
+        return read_calibration(Path(calibration))
+    if np.shape(calibration) != (3, 3):
+        raise InputError(f"calibration must be a file or a 3x3 camera matrix, not of shape {np.shape(calibration)}")
+    return CameraInfo(0, 0, tuple(np.ravel(calibration).astype(float).tolist()))
+
+
+def _bgr(image: Array) -> Array:
+    """A copy, since the caller may fill the same array with the next picture."""
+    is_array = isinstance(image, np.ndarray) and image.dtype in (np.uint8, np.uint16)
+    if not is_array or image.ndim not in (2, 3) or np.atleast_3d(image).shape[2] not in (1, 3, 4):
+        given = f"{image.dtype} of shape {image.shape}" if isinstance(image, np.ndarray) else type(image).__name__
+        raise InputError(f"the image must be a BGR or grey array of uint8 or uint16, not {given}")
+    check_size(image.shape[1], image.shape[0])
+    pixels = eight_bit(np.atleast_3d(image))
+    return cv2.cvtColor(pixels, TO_BGR[pixels.shape[2]]) if pixels.shape[2] in TO_BGR else pixels.copy()
+
+
+def _placement(pose: Array | None) -> Placement:
+    if pose is None:
+        return Placement()
+    matrix = np.array(pose, float)
+    is_whole = matrix.shape in ((3, 4), (4, 4)) and np.isfinite(matrix).all()
+    if not is_whole or not np.allclose(matrix[:3, :3] @ matrix[:3, :3].T, np.eye(3), atol=1e-3):
+        raise InputError("the pose must be a 4x4 matrix of a rotation and a translation")
+    return Placement(in_world=Pose(matrix[:3, :3], matrix[:3, 3]))
+
+
+def _in_metres(people: People) -> list[Person]:
+    found = []
+    for record, box in zip(people_records(people), people.scene.view.boxes_in_source(people.boxes), strict=True):
+        for name in ("position", "velocity"):
+            record[name] = tuple(record[name])
+            record[f"{name}_covariance"] = np.reshape(record[f"{name}_covariance"], (3, 3))
+        found.append(Person(box=tuple(box.tolist()) if box[2:].all() else None, **record))
+    return found
+
+
+def _in_pixels(result: Result) -> list[Person]:
+    """The tracked, and the validated who have no id yet."""
+    is_new = ~(iou(result.validated.boxes, result.tracked.boxes) > SAME_IOU).any(axis=1)
+    rows: Detections = result.tracked.followed_by(result.validated[is_new])
+    boxes = map(tuple, rows.scene.view.boxes_in_source(rows.boxes).tolist())
+    return list(map(Person, rows.id.tolist(), rows.probability.tolist(), boxes, rows.seconds_since_seen.tolist()))
