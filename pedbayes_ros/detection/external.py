@@ -13,7 +13,7 @@ from pedbayes_ros.detection.proposer import MAX_CANDIDATES
 from pedbayes_ros.detection.settings import DetectorSettings
 
 MAX_OUTSIDE_DETECTIONS = 10_000
-JUDGED_BOXES, LEAST_INSIDE = 40, 0.6  # most detectors clip their boxes, and none puts most of them mostly outside
+JUDGED_BOXES, LEAST_INSIDE = 40, 0.7  # most detectors clip their boxes to the picture
 NORMALISED = "the boxes lie between 0 and 1, so they are no pixels: set external_width and external_height to 1"
 OUTSIDE = (
     "most boxes reach far out of the picture: if they are given by two corners, set external_corners; if they are in "

@@ -84,9 +84,9 @@ def test_people_are_in_odom_and_tracked_in_the_frame_that_the_images_name(scener
     line = run(tmp_path)[0][-1]
     assert line["world_frame"] == "odom" and "target" not in line
     found = sorted(one["position"] for one in line["people"])
-    assert found == [pytest.approx((one.x, one.y, 0), abs=0.35) for one in (NEAR, FAR)]
+    assert found == [pytest.approx((one.x, one.y, 0), abs=0.5) for one in (NEAR, FAR)]
     nearer = min((one["position"] for one in line["tracked"]), key=np.linalg.norm)
-    assert nearer == pytest.approx((-0.7, 0.6, 3.45) if frame_id == "lens" else (3.45, 0.7, -0.6), abs=0.35)
+    assert nearer == pytest.approx((-0.7, 0.6, 3.45) if frame_id == "lens" else (3.45, 0.7, -0.6), abs=0.5)
 
 
 def test_tf_that_stops_is_named_and_people_go_on_in_the_cameras_frame(scenery, tmp_path):

@@ -29,4 +29,5 @@ def test_every_figure_is_the_yardsticks(data, name):
     rows[:, 1] += 1000 * (rows[:, 0] > 40)
     rows = np.column_stack([rows, rng.random(len(rows)), rng.uniform(1, 9, (len(rows), 3))])
     found = evaluate(labels, rows, [shot.number for shot in sequence.shots()])
+    rows[:, 2:4] += 1  # it takes the labels as they are written, with pixels that count from 1
     assert found == pytest.approx(yardstick.score(sequence.path, rows), abs=0.002)
