@@ -88,7 +88,8 @@ def main():
         ending_s = time.monotonic()
     header = ["Minute", "Answered in the worst lap, %", "Resident MB", "Then killed", "Output resumed after, s"]
     title = f"Soak. The nodes ended {time.monotonic() - ending_s:.1f} s after SIGTERM"
-    Report(arguments.out / f"soak{'_one_process' * arguments.one_process}.md").table(title, header, rows)
+    name = "soak_one_process.md" if arguments.one_process else "soak.md"
+    Report(arguments.out / name).table(title, header, rows)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from pedbayes_ros.output.obstacles import CHI2_95
 from pedbayes_ros.output.records import records
 
 SURVEYED_MOUNTS = {"PETS09-S2L1": {"camera_height_m": 7.066, "camera_pitch_rad": 0.2877, "camera_roll_rad": 0.054}}
-PARTS = ("table", "close-range", "ablation")
+PARTS = {"table": ("hog", "yolox"), "close-range": ("hog",), "ablation": ()}  # with the runs that each needs
 
 
 def _is_its_own(candidates):
@@ -84,7 +84,7 @@ def report_source(source, results, report):
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    options.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     arguments = options.parse_args()
     held_out, parts = HeldOut(arguments.data, arguments.out), arguments.parts
     report = Report(arguments.out / f"unseen_camera-{'-'.join(parts)}.md")
@@ -92,8 +92,8 @@ def main():
     def run_on(name, source, **settings):
         return run(held_out.sequences[name], held_out.model(name), source, ism_regions_per_s=0, **settings)
 
-    sources = ["hog", "yolox"] if "table" in parts else ["hog"] * ("close-range" in parts)
-    results = {source: {name: run_on(name, source) for name in held_out.sequences} for source in sources}
+    sources = {source for part in parts for source in PARTS[part]}
+    results = {source: {name: run_on(name, source) for name in held_out.sequences} for source in sorted(sources)}
     if "table" in parts:
         runs = {}
         for source, by_name in results.items():

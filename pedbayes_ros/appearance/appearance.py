@@ -91,14 +91,16 @@ class Appearance:
         if not likenesses or not views:
             return np.zeros((len(likenesses), len(views)))
         by_colour, shared = self.colour_scores(likenesses, views)
-        ratios = by_colour @ self._curves["colour"] * self._settings.use_colour
+        ratios = by_colour @ self._curves["colour"] if self._settings.use_colour else np.zeros(shared.shape)
         for i, j in zip(*np.nonzero(np.broadcast_to(is_asked, ratios.shape)), strict=True):
             if (instance := likenesses[i].instance) and views[j].features is not None:
-                name, scores = ("both", by_colour[i, j]) if self._settings.use_colour else ("alone", [1])
-                ratios[i, j] = (
-                    np.r_[scores, instance.scores(views[j].features)] @ self._curves[f"{self._matcher.name}/{name}"]
-                )
+                ratios[i, j] = self._with_ism(by_colour[i, j], instance.scores(views[j].features))
         return ratios.clip(*LOG_RATIO_BOUNDS) * shared
+
+    def _with_ism(self, by_colour: Array, by_ism: Array) -> float:
+        if self._settings.use_colour:
+            return float(np.concatenate([by_colour, by_ism]) @ self._curves[f"{self._matcher.name}/both"])
+        return float(np.concatenate([[1], by_ism]) @ self._curves[f"{self._matcher.name}/alone"])
 
     def colour_scores(self, likenesses: list[Likeness], views: list[View]) -> tuple[Array, Array]:
         """The inputs of the colour's curve, and the share of the body that both show, by which any ratio is weighed."""
@@ -125,6 +127,8 @@ class Appearance:
         return view.box, float(self.log_ratios([likeness], [view])[0, 0]) if self.describe(view) else -np.inf
 
     def _spend(self, spare: float) -> bool:
-        can = self._budget >= 1 + spare * max(self._most_saved - 1, 0)
-        self._budget -= can
-        return can
+        reserve = spare * max(self._most_saved - 1, 0)
+        if self._budget < 1 + reserve:
+            return False
+        self._budget -= 1
+        return True

@@ -70,8 +70,10 @@ class Clothes:
     def learn(self, histogram: Array, is_clear: bool, time_s: float) -> None:
         """A stripe fades only as far as the sighting shows it."""
         elapsed_s, self.learnt_s = abs(time_s - self.learnt_s), time_s
-        self.sightings += is_clear
-        if self.sightings <= is_clear:
+        is_first = self.sightings == 0
+        if is_clear:
+            self.sightings += 1
+        if is_first:
             self.mean = histogram
         elif is_clear:
             share = max(1 / self.sightings, min(elapsed_s / MEMORY_S, 0.2))

@@ -72,9 +72,8 @@ class LearntInstance:
         self._views.append(features)
 
         others = Bands.stack([Bands(self._typical, np.full(BANDS, TYPICAL_WEIGHT)), *self._others])
-        self._origin = (others.descriptors * others.visible[..., None]).sum(axis=0) / others.visible.sum(axis=0)[
-            :, None
-        ]
+        shown = others.visible[..., None]
+        self._origin = (others.descriptors * shown).sum(axis=0) / shown.sum(axis=0)
         self._occurrences = Bands.stack(self._views).about(self._origin)
         self._weights = self._prior_weights
         if self._others and len(self._views) > 1:

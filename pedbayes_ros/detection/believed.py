@@ -48,21 +48,38 @@ class Believed(Proposer):
 
     def update(self, frame: Frame, scene: Scene, outside: Array | None) -> Detections:
         boxes, scores = self._source.boxes(frame, outside)
-        belief = self._scale.log_odds(scores)
-        _, top_is_cut, _, bottom_is_cut = cut_by_border(boxes, scene.view.size).T
-        is_slim = boxes[:, 3] > UPRIGHT_ASPECT * boxes[:, 2]
-        head, on_ground = is_slim & ~top_is_cut, ~bottom_is_cut
-        candidates = Detections.of(scene, boxes, scores)
-        candidates = candidates.with_cues(belief=belief, head=head.astype(float), on_ground=on_ground.astype(float))
+        candidates = _with_posture(Detections.of(scene, boxes, scores))
+        candidates = candidates.with_cues(belief=self._scale.log_odds(scores))
+        is_recognised = self._look_at(frame, candidates)
 
-        may_stand = np.flatnonzero(is_slim | top_is_cut | bottom_is_cut)
-        sight = self._look.at(frame.pyramid, boxes[may_stand])
-        overlaps = iou(clip(sight.boxes, scene.view.size), clip(boxes[may_stand], scene.view.size))
-        is_recognised = (sight.logit > 0) & (np.diagonal(overlaps) > SAME_IOU)
-        judges = is_recognised | (candidates.cues.is_whole & (belief < 0))[may_stand]
-        sight[judges].write(candidates.cues, may_stand[judges])
-
-        self._were_recognised.extend(is_recognised[(candidates.cues.is_whole & (belief > 0))[may_stand]].tolist())
+        is_sure = candidates.cues.is_whole & (candidates.cues.belief > 0)
+        self._were_recognised.extend(is_recognised[is_sure].tolist())
         is_off = self._were_recognised.count(False) > (1 - LEAST_RECOGNISED) * JUDGED_BOXES
         self.problem = self._source.problem or (OFF_THE_PEOPLE if is_off else "")
         return candidates
+
+    def _look_at(self, frame: Frame, candidates: Detections) -> Array:
+        """Writes the look's opinion into the cues of those that it can judge. Gives those that it recognises."""
+        boxes, cues, size = candidates.boxes, candidates.cues, candidates.scene.view.size
+        is_cut = cut_by_border(boxes, size)[:, 1::2].any(axis=1)
+        may_stand = np.flatnonzero(_is_slim(boxes) | is_cut)
+        sight = self._look.at(frame.pyramid, boxes[may_stand])
+        overlaps = np.diagonal(iou(clip(sight.boxes, size), clip(boxes[may_stand], size)))
+        is_recognised = np.zeros(len(boxes), bool)
+        is_recognised[may_stand] = (sight.logit > 0) & (overlaps > SAME_IOU)
+
+        is_weak_and_whole = cues.is_whole & (cues.belief < 0)
+        is_judged = (is_recognised | is_weak_and_whole)[may_stand]
+        sight[is_judged].write(cues, may_stand[is_judged])
+        return is_recognised
+
+
+def _with_posture(candidates: Detections) -> Detections:
+    """As far as a box's shape and the border tell."""
+    _, top_is_cut, _, bottom_is_cut = cut_by_border(candidates.boxes, candidates.scene.view.size).T
+    head, on_ground = _is_slim(candidates.boxes) & ~top_is_cut, ~bottom_is_cut
+    return candidates.with_cues(head=head.astype(float), on_ground=on_ground.astype(float))
+
+
+def _is_slim(boxes: Array) -> Array:
+    return boxes[:, 3] > UPRIGHT_ASPECT * boxes[:, 2]

@@ -43,18 +43,23 @@ def one_a_person(upright: Detections, near: Detections) -> Detections:
     """
     agreement = _agreement(upright, near)
     is_left = _is_left_to_the_look(near, upright)
-    belief = ((agreement | _stand_ins(upright, near) & is_left) * near.cues.belief).max(axis=1, initial=0)
+    stands_for = agreement | (_stand_ins(upright, near) & is_left)
+    belief = np.where(stands_for, near.cues.belief, 0).max(axis=1, initial=0)
     upright = upright.with_cues(belief=np.where(belief > 0, belief, np.nan))
+
     near = near[~agreement.any(axis=0) & ~is_left]
-    return upright[~_is_replaced(upright, near[near.cues.belief > 0])].followed_by(near)
+    believed = near[near.cues.belief > 0]
+    return upright[~_is_replaced(upright, believed)].followed_by(near)
 
 
 def _agreement(upright: Detections, near: Detections) -> Array:
     """For each pair, whether the upright candidate can stand for the near one."""
     is_cut = cut_by_border(near.boxes, near.scene.view.size)[:, 1::2].any(axis=1)
     overlaps = iou(_visible(upright), near.boxes)
-    both_stand = (upright.cues.look > 0)[:, None] & (near.cues.is_whole | (is_cut & (overlaps > CUT_IOU)))
-    return (overlaps > SAME_IOU) & (both_stand | (near.cues.belief < 0))
+    near_may_stand = near.cues.is_whole | (is_cut & (overlaps > CUT_IOU))
+    both_stand = (upright.cues.look > 0)[:, None] & near_may_stand
+    near_is_weak = near.cues.belief < 0
+    return (overlaps > SAME_IOU) & (both_stand | near_is_weak)
 
 
 def _stand_ins(upright: Detections, near: Detections) -> Array:

@@ -85,7 +85,8 @@ class Admission:
 
         frozen = self._freezing.update(frame, self._last, bool(self._settings.allow_identical_frames))
         self.blindness = distrust or blindness(frame.image) or frozen
-        status = Status.BLIND if self.blindness else Status.OK if scene.camera else Status.NO_CALIBRATION
+        if_seen = Status.OK if scene.camera else Status.NO_CALIBRATION
+        status = Status.BLIND if self.blindness else if_seen
         self._last = replace(frame, scene=replace(scene, status=status))
         return self._last
 
@@ -103,9 +104,9 @@ class Admission:
             if downness[self._rotation_deg] < CLEARLY_DOWN < max(downness.values()):
                 self._rotation_deg = max(downness, key=downness.__getitem__)
         view = View((width, height), float(scale), self._rotation_deg)
-        return (
-            self._last.scene.view if self._last and self._last.scene.view == view else view
-        )  # with what it has cached
+        if self._last and self._last.scene.view == view:
+            return self._last.scene.view  # with what it has cached
+        return view
 
     def _camera(self, info: CameraInfo | None, view: View) -> Camera | None:
         self.calibration_problem = "" if info else "there is no calibration"

@@ -28,20 +28,22 @@ class GeneralModel:
         self._codebook = Codebook(*(part[name].astype(np.float32) for name in ("mean", "whitening", "codebook")))
         entries, places, packed = (part[name][::thinning] for name in ("entries", "places", "patches"))
         entries = entries.astype(np.int32)
-        if not len(entries) == len(places) == len(packed) or not entries.max() < len(part["codebook"]) == len(
-            part["rarity"]
-        ):
+        codebook_size = len(part["codebook"])
+        tables_agree = len(entries) == len(places) == len(packed) and len(part["rarity"]) == codebook_size
+        if not tables_agree or entries.max() >= codebook_size:
             raise InputError("the model is damaged: the ISM's tables do not fit together")
         self.patches = np.unpackbits(packed, axis=1, count=PATCH_PX**2).reshape(-1, PATCH_PX, PATCH_PX)
-        patch = np.nonzero(entries >= 0)[0].astype(np.int32)
-        weight = part["probabilities"][::thinning][entries >= 0].astype(np.float32)
-        joint = Occurrences(
-            entries[entries >= 0], np.pad(places[patch].astype(np.float32), ((0, 0), (0, 1))), weight, patch
-        ).joint()
         self.rarity = part["rarity"].astype(np.float32)
-        self.occurrences = (
-            joint if form == "printed" else joint.as_original() if form == "original" else joint.weighted(self.rarity)
-        )
+
+        is_matched = entries >= 0
+        feature = np.nonzero(is_matched)[0].astype(np.int32)
+        without_grey_level = np.pad(places[feature].astype(np.float32), ((0, 0), (0, 1)))
+        weight = part["probabilities"][::thinning][is_matched].astype(np.float32)
+        self.occurrences = Occurrences(entries[is_matched], without_grey_level, weight, feature).joint()
+        if form == "original":
+            self.occurrences = self.occurrences.as_original()
+        elif form == "default":
+            self.occurrences = self.occurrences.weighted(self.rarity)
         self._is_damped, self._typical_score = form == "default", float(part["typical_scores"][FORMS.index(form)])
 
     def match(
@@ -62,9 +64,8 @@ class GeneralModel:
         zoom = 0.85 * features.BODY_PX / min_height_px
         size = max(round(grey.shape[1] * zoom), 1), max(round(grey.shape[0] * zoom), 1)
         grey = cv2.resize(grey, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
-        matches = self.match(
-            grey, features.BODY_OCTAVES + int(np.ceil(np.log2(max(size[1] / features.BODY_PX, 1)))), np.inf
-        )
+        doublings = int(np.ceil(np.log2(max(size[1] / features.BODY_PX, 1))))  # up to the tallest who fit
+        matches = self.match(grey, features.BODY_OCTAVES + doublings, np.inf)
         hypotheses = [self.hypothesis(matches, start, MEAN_SHIFT_STEPS) for start in self._starts(matches, size)]
         segmentations = [self.segment(hypothesis, matches, MDL_CELL_PX, size) for hypothesis in hypotheses]
         taken = verify(segmentations, [(hypothesis.score / self._typical_score) ** 2 for hypothesis in hypotheses])

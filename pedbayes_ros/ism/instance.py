@@ -45,8 +45,8 @@ class InstanceModel:
         figure = np.zeros((int(2 * body[1]) // CELL_PX + 1, int(2 * body[0]) // CELL_PX + 1), np.float32)
         figure[found.window] = found.figure > 0
         entries = general.occurrences.entry[hypothesis.occurrence]
-        first = np.flatnonzero(np.diff(hypothesis.feature, prepend=-1) | np.diff(entries, prepend=-1))
-        first = first[np.unique(hypothesis.feature[first] * len(general.rarity) + entries[first], return_index=True)[1]]
+        pairs = hypothesis.feature * len(general.rarity) + entries  # a number for each feature and entry
+        _, first = np.unique(pairs, return_index=True)
         points = matches.points[hypothesis.feature[first]]
         column, row = (points[:, :2] / CELL_PX).astype(int).T
         weight = cv2.blur(figure, (2, 2))[row, column] + OFF_BODY_WEIGHT

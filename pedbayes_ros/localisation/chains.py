@@ -27,7 +27,8 @@ def link(boxes: Array, scene: Scene, now: Array, earlier_boxes: Array, earlier: 
     vectors = flow_to(points, before, now, 9, earlier.follow_camera(points, scene.motion))
     by_camera = centres(boxes) - earlier.follow_camera(centres(boxes), scene.motion)
     vectors = vectors.reshape(len(boxes), len(BODY_POINTS), 2)
-    flow = np.sort(np.where(np.isnan(vectors), by_camera[:, None], vectors), axis=1)[:, len(BODY_POINTS) // 2]
+    vectors = np.where(np.isnan(vectors), by_camera[:, None], vectors)
+    flow = np.sort(vectors, axis=1)[:, len(BODY_POINTS) // 2]  # the median
     overlaps = iou(np.hstack([boxes[:, :2] - flow, boxes[:, 2:]]), earlier_boxes)
     overlaps[overlaps < MIN_LINK_IOU] = 0
     rows, columns = linear_sum_assignment(overlaps, maximize=True)

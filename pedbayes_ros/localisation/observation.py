@@ -26,7 +26,9 @@ def observe(candidates: Detections, errors: Part) -> Detections:
 
     # The look finds a standing body's rows, even hidden ones. But near the border it takes a trunk for a whole body.
     stated = np.column_stack([candidates.cues.head, candidates.cues.on_ground])
-    is_clear = (rows_of(boxes) - (0, candidates.scene.view.size[1])) * (1, -1) > BORDER_SHARE * boxes[:, 3:]
+    top, bottom = rows_of(boxes).T
+    margins_px = np.column_stack([top, candidates.scene.view.size[1] - bottom])
+    is_clear = margins_px > BORDER_SHARE * boxes[:, 3:]
     head, on_ground = np.where(looked_at[:, None] & (is_clear | np.isnan(stated)), 1, stated).T
     return candidates.replace(boxes=boxes, row_sigma_px=sigma_px).with_cues(head=head, on_ground=on_ground)
 
@@ -40,9 +42,10 @@ def _with_second_look(candidates: Detections, errors: Part) -> tuple[Array, Arra
     by_detector = observation(own_rows, own[:, 3], errors["detector"])
     by_look = observation(rows_of(look), look[:, 3], errors["look"], cues.look_row_sigma / LOOK_SIGMA)
     rows = fuse(by_detector, by_look)
-    sigma_px = np.maximum(np.sqrt(rows.variance), cut_by_border(look, size)[:, 1::2] * CUT_SIGMA * look[:, 3:])
+    least_sigma_px = np.where(cut_by_border(look, size)[:, 1::2], CUT_SIGMA * look[:, 3:], 0)
+    sigma_px = np.maximum(np.sqrt(rows.variance), least_sigma_px)
 
-    share = errors["detector_share"] * is_detected
+    share = np.where(is_detected, errors["detector_share"], 0)
     column = share * centres(own)[:, 0] + (1 - share) * centres(look)[:, 0]
     height = np.maximum(rows.mean[:, 1] - rows.mean[:, 0], 1)
     width = errors["width"] @ (height, look[:, 2], own[:, 2])

@@ -37,14 +37,17 @@ class LocaliserThroughTime(Localiser):
         links = link(now.boxes, now.scene, grey, previous.boxes, previous.scene, self._grey)
         linked = links.predecessor >= 0
         source = links.predecessor[linked]
-        before, rows = previous.boxes[source], rows_of(now.boxes)
+        before = previous.boxes[source]
+        now.chain[linked] = previous.chain[source]
+
         drift = (STEP_DRIFT**2 + DRIFT**2 * elapsed_s) * before[:, 3:] ** 2
         carried = Gaussian(rows_of(before) + links.flow[linked, 1:], earlier_variance[source] + drift)
-        fused = _fused_unless_it_jumps(Gaussian(rows[linked], self._variance[linked]), carried)
-        is_seen = now.row_sigma_px[linked] < GUESSED_SIGMA / 2 * now.boxes[linked, 3:]  # flow knows nothing of a guess
-        rows[linked] = np.where(is_seen, fused.mean, rows[linked])
-        self._variance[linked] = np.where(is_seen, fused.variance, self._variance[linked])
-        now.chain[linked] = previous.chain[source]
+        rows = rows_of(now.boxes)
+        seen = Gaussian(rows[linked], self._variance[linked])
+        fused = _fused_unless_it_jumps(seen, carried)
+        is_guess = now.row_sigma_px[linked] >= GUESSED_SIGMA / 2 * now.boxes[linked, 3:]  # of which flow knows nothing
+        rows[linked] = np.where(is_guess, seen.mean, fused.mean)
+        self._variance[linked] = np.where(is_guess, seen.variance, fused.variance)
 
         sizes = now.boxes[:, 2:].copy()
         sizes[linked, 0] += np.exp(-elapsed_s / WIDTH_MEMORY_S) * (before[:, 2] - sizes[linked, 0])

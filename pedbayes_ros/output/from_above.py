@@ -15,7 +15,7 @@ REACHES_M = (5, 10, 20, 40, 80)
 SHRINKING_S = 5.0  # everybody must have been nearer for this long before the view zooms in
 TRAIL_S = 4.0
 BEHIND = 0.08  # the share of the picture that lies behind the camera
-NIGHT, FIELD, GRID = (28, 28, 28), (52, 48, 44), (110, 110, 110)
+NIGHT, FIELD, GRID, SCALE = (28, 28, 28), (52, 48, 44), (110, 110, 110), (190, 190, 190)
 
 
 class FromAbove:
@@ -85,5 +85,5 @@ class _Plan:
         for range_m in np.arange(1, 6) * self._reach_m / 5:
             radius_px = round(range_m * self._px_per_m)
             cv2.circle(canvas, camera.tolist(), radius_px, GRID, 1, cv2.LINE_AA)
-            write(canvas, f"{range_m:g} m", (int(camera[0]) + 3, int(camera[1]) - radius_px + 14), GRID)
+            write(canvas, f"{range_m:g} m", (int(camera[0]) + 3, int(camera[1]) - radius_px + 14), SCALE)
         cv2.drawMarker(canvas, camera.tolist(), WHITE, cv2.MARKER_TRIANGLE_UP, 12, 2, cv2.LINE_AA)

@@ -14,7 +14,7 @@ from pedbayes_ros.core.scene import GroundSource, Scene
 from pedbayes_ros.scene.background_flow import Flow
 
 ITERATIONS = 3
-NEARNESS_SPREAD = 3.0  # a point may expand this many times as fast as the picture as a whole
+MOST_EXPANSION = 3.0  # a point may expand this many times as fast as the picture as a whole
 LEAST_DIP_RAD, LEAST_FLOOR_POINTS = 0.12, 5  # below the horizon, for a point to tell the speed
 
 
@@ -35,7 +35,7 @@ def step_of(flow: Flow, scene: Scene) -> Step:
     outwards = np.cross(around, after)
 
     sigma, expansion = flow.sigma_px / scene.focal_px, flow.shift[2] * off_heading
-    sigmas = np.r_[np.full(len(after), sigma), np.hypot(sigma, NEARNESS_SPREAD * expansion)]
+    sigmas = np.r_[np.full(len(after), sigma), np.hypot(sigma, MOST_EXPANSION * expansion)]
     jacobian = np.vstack([-outwards, around]) / sigmas[:, None]
     rotation = _best_rotation(before[flow.is_inlier], after[flow.is_inlier])
     for _ in range(ITERATIONS):
@@ -49,9 +49,10 @@ def step_of(flow: Flow, scene: Scene) -> Step:
     on_floor = after @ scene.ground.down > LEAST_DIP_RAD
     if scene.ground.source == GroundSource.UNKNOWN or on_floor.sum() < LEAST_FLOOR_POINTS:
         return Step(rotation, None)
-    spread = ((after - before @ rotation) * outwards).sum(axis=1)
+    outward_flow = ((after - before @ rotation) * outwards).sum(axis=1)
     inverse_distances = np.maximum(after @ scene.ground.plane, 1e-3)
-    return Step(rotation, heading * np.median((spread / off_heading / inverse_distances)[on_floor]))
+    travels_m = outward_flow / off_heading / inverse_distances
+    return Step(rotation, heading * np.median(travels_m[on_floor]))
 
 
 def _best_rotation(before: Array, after: Array) -> Array:

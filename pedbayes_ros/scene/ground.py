@@ -22,6 +22,7 @@ PERSON_MEMORY_S = 2.0  # the same person is worth one new observation in this ti
 TILT_MEMORY_S = 2.0  # measured tilt fades, since its sum drifts
 DRIFT_AT_REST, DRIFT_MOVING = 0.001, 0.008  # of the tilt, in radians in the square root of a second
 HEIGHT_DRIFT = 0.002
+STILL_RAD_S, FLOW_NOISE_RAD = 0.01, 3e-4  # the most flow of a camera at rest
 TALL_SIGMAS, SHORT_SIGMAS = 3.0, 2.0  # beyond which somebody hardly teaches: children are common, and giants are not
 # A second filter starts afresh after this much time with people. It takes over if they fitted it that much better.
 CHALLENGE_S, WINNING_LEAD, WORST_MISFIT = 3.0, 1.8, 6.0
@@ -44,10 +45,14 @@ class _Filter:
             self.ground = replace(ground, covariance=ground.covariance + process_noise)
 
     def update(self, rays: Array, inverse_depths: Array, noise: Array, elapsed_s: float) -> float:
-        """Gives the people's mean misfit, from before it learnt of them."""
+        """In information form: P' = (P^-1 + H' W H)^-1, and x += P' H' W v, where W gives outliers less weight.
+
+        Gives the people's mean misfit, from before it learnt of them.
+        """
         expected, variance = self.ground.inverse_depths(rays)
         innovation = inverse_depths - expected
-        oddness = innovation**2 / (variance + noise) / np.where(innovation > 0, TALL_SIGMAS, SHORT_SIGMAS) ** 2
+        gate_sigmas = np.where(innovation > 0, TALL_SIGMAS, SHORT_SIGMAS)
+        oddness = innovation**2 / (variance + noise) / gate_sigmas**2
         share = 0.5 if self.ground.source == GroundSource.UNKNOWN else min(elapsed_s / PERSON_MEMORY_S, 1)
         information = share / (1 + oddness) ** 2 / noise
         covariance = np.linalg.inv(np.linalg.inv(self.ground.covariance) + (rays.T * information) @ rays)
@@ -98,8 +103,9 @@ class GroundLearner:
         kept = np.exp(-self._elapsed_s / TILT_MEMORY_S)
         self._tilt = kept * head_turn @ self._tilt + tilt
         self._tilt_variance = kept**2 * self._tilt_variance + scene.pose.turn_variance - last.pose.turn_variance
-        _, _, zoom, _ = shift = scene.motion - last.motion
-        is_moving = np.hypot(*shift[:2]) / scene.focal_px + abs(zoom) > 0.01 * self._elapsed_s + 3e-4
+        x_px, y_px, log_zoom, _ = scene.motion - last.motion
+        flow_rad = np.hypot(x_px, y_px) / scene.focal_px + abs(log_zoom)
+        is_moving = flow_rad > STILL_RAD_S * self._elapsed_s + FLOW_NOISE_RAD
         for one in (self._filter, self._challenger):
             one.predict(head_turn, DRIFT_MOVING if is_moving else DRIFT_AT_REST, self._elapsed_s)
 
@@ -120,21 +126,31 @@ class GroundLearner:
         noise = (BODY_SIGMA**2 + BOX_SIGMA**2) * bodies.inverse_depths**2 + feet_noise**2
         self._census.update(len(rays), self._elapsed_s)
         seen = rays, bodies.inverse_depths, noise, self._elapsed_s
-        self._lead += (self._filter.update(*seen) - self._challenger.update(*seen)) * self._elapsed_s
-        self._challenged_s += self._elapsed_s
+        misfit, challengers_misfit = self._filter.update(*seen), self._challenger.update(*seen)
         if self._mount != Mount():
-            planes = np.array([ground.plane for ground, _ in self._mount.accounts(self._filter.ground)])
-            chi2 = np.minimum((bodies.inverse_depths - planes @ rays.T) ** 2 / noise, WORST_CHI2).mean(axis=1)
-            self._chi2 = self._chi2 + min(self._elapsed_s / PERSON_MEMORY_S, 1) * (chi2 - self._chi2)
-        if self._challenged_s >= CHALLENGE_S:
-            if self._lead > WINNING_LEAD * self._challenged_s:
-                self._filter = self._challenger
-            self._challenger, self._challenged_s, self._lead = _Filter(), 0.0, 0.0
+            self._judge_mount(rays, bodies.inverse_depths, noise)
+        self._judge_challenger(misfit - challengers_misfit)
         return self._placed(scene)
+
+    def _judge_mount(self, rays: Array, inverse_depths: Array, noise: Array) -> None:
+        planes = np.array([ground.plane for ground, _ in self._mount.accounts(self._filter.ground)])
+        innovations = inverse_depths - planes @ rays.T
+        chi2 = np.minimum(innovations**2 / noise, WORST_CHI2).mean(axis=1)
+        self._chi2 = self._chi2 + min(self._elapsed_s / PERSON_MEMORY_S, 1) * (chi2 - self._chi2)
+
+    def _judge_challenger(self, lead: float) -> None:
+        self._lead += lead * self._elapsed_s
+        self._challenged_s += self._elapsed_s
+        if self._challenged_s < CHALLENGE_S:
+            return
+        if self._lead > WINNING_LEAD * self._challenged_s:
+            self._filter = self._challenger
+        self._challenger, self._challenged_s, self._lead = _Filter(), 0.0, 0.0
 
     def _several_adults(self, scene: Scene, boxes: Array) -> Array:
         """One person cannot tell a wrong mount from their own height. Nor can two whom the mount makes children."""
-        boxes = boxes[(intersection(boxes, boxes) > MOST_OVERLAP * area(boxes)[:, None]).sum(axis=1) == 1]
+        touches = intersection(boxes, boxes) > MOST_OVERLAP * area(boxes)[:, None]
+        boxes = boxes[touches.sum(axis=1) == 1]  # each touches itself
         level = self._mount.ground(LEVEL, self._filter.ground).turned(rotation_of(self._tilt))
         bodies = Bodies.of(boxes, replace(scene, ground=level))
         heights_m = BODY_HEIGHT_M * bodies.inverse_depths / np.maximum(level.inverse_depths(bodies.foot_rays)[0], 1e-6)
@@ -151,7 +167,8 @@ class GroundLearner:
         if learnt.source == GroundSource.UNKNOWN:
             return self._mount.ground(LEVEL, learnt)
         grounds, costs = zip(*self._mount.accounts(learnt), strict=True)
-        return grounds[np.argmin(np.array(costs) + min(self._census.people, MOST_WITNESSES) * self._chi2)]
+        witnesses = min(self._census.people, MOST_WITNESSES)
+        return grounds[np.argmin(np.array(costs) + witnesses * self._chi2)]
 
     def _placed(self, scene: Scene) -> Scene:
         ground = self._likeliest()

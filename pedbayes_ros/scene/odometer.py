@@ -86,7 +86,8 @@ class Odometer:
         velocity = last.velocity * np.exp(-elapsed_s / COASTING_S)
         if flow is None:
             rotation, source = last.own.rotation, PoseSource.UNKNOWN
-            turn_sigma = UNSEEN_TURN_RAD_S * unseen_s * (scene.status != Status.BLIND)  # the next flow may bridge it
+            may_be_bridged = scene.status == Status.BLIND  # by the flow into the next frame that is seen
+            turn_sigma = 0.0 if may_be_bridged else UNSEEN_TURN_RAD_S * unseen_s
             speed_sigma = UNSEEN_SPEED_M_S
         else:
             step = step_of(flow, scene)

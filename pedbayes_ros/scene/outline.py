@@ -12,6 +12,7 @@ from pedbayes_ros.scene.body import BODY_HEIGHT_M, BODY_SIDE_M, STANDING_ASPECT
 
 # The measurements: a bearing, two elevations, the log of bulk over range, and the log of the range by a depth camera.
 BEARING, HEAD, FEET, SIZE, RANGE = range(5)
+AT_LEAST, AT_MOST = 1, -1  # what a bound says of the truth
 UNMEASURED = 1e4  # as a variance
 # Standard deviations, as shares of the body's height.
 COLUMN_SIGMA, ROW_SIGMA, SIZE_SIGMA = 0.042, 0.025, 0.12
@@ -29,7 +30,7 @@ PROTRUDING_PX = 2.0  # a box that reaches further over the side has been complet
 class Outlines:
     values: Array  # (N, 5)
     variances: Array
-    bound: Array  # (N, 5): 1 where the truth is at least the value, -1 where it is at most that, and 0 where measured
+    bound: Array  # (N, 5): AT_LEAST, AT_MOST, or 0 where measured
     cut_side: Array  # -1 for left, 1 for right, else 0. The bearing is then that of the box's other edge
     stature: Array  # the whole body's height over its range, as far as the box suggests it
     width: Array  # of what is visible, over its range
@@ -49,33 +50,39 @@ class Outlines:
 
         middle_px = np.where(is_completed, centres(boxes)[:, 0], centres(visible)[:, 0])
         bearing, top, bottom = _angles(scene, middle_px, visible)
-        edge_bearing = (
-            _angles(scene, middle_px - cut_side * visible[:, 2] / 2, visible)[0] if cut_side.any() else bearing
-        )
+        edge_bearing = bearing
+        if cut_side.any():
+            edge_bearing, _, _ = _angles(scene, middle_px - cut_side * visible[:, 2] / 2, visible)
         per_px = np.maximum(np.tan(top) - np.tan(bottom), 1e-3) / visible[:, 3]
-        stature_px = _stature_px(boxes, visible, is_sprawled, ~has_feet & (~has_head | ~bottom_is_cut))
+        has_only_width = ~has_feet & (~has_head | ~bottom_is_cut)
+        stature_px = _stature_px(boxes, visible, is_sprawled, has_only_width)
         stature = per_px * stature_px
-
         values = np.column_stack([edge_bearing, top, bottom, np.log(stature), np.zeros(len(boxes))])
-        sigmas = np.empty_like(values)
-        sigmas[:, BEARING] = np.minimum(COLUMN_SIGMA * stature, MOST_COLUMN_SIGMA_RAD)
+
         own_px = np.minimum(detections.row_sigma_px, 2 * ROW_SIGMA * visible[:, 3:])
         row_sigma_px = np.hypot(own_px, ROW_SIGMA * stature_px[:, None])
-        row_sigma_px[~(has_head & has_feet)] *= PART_ROUGHNESS
-        sigmas[:, HEAD:SIZE] = row_sigma_px * per_px[:, None] * np.cos(values[:, HEAD:SIZE]) ** 2
-        sigmas[:, SIZE] = np.where(has_head & has_feet, WHOLE_SIZE_SIGMA, SIZE_SIGMA)
-        sigmas[:, RANGE] = UNMEASURED**0.5
+        variances = _variances(values, row_sigma_px * per_px[:, None], has_head & has_feet)
 
         bound = np.zeros(values.shape, int)
-        bound[:, HEAD], bound[:, FEET] = ~has_head, -1 * ~has_feet
-        bound[:, SIZE] = (left_is_cut | right_is_cut) & ~is_completed
-        farthest_m = _farthest_m(scene, top, bottom, top_is_cut, ~has_feet)
-        by_width_m = BULKIEST_M / stature
-        farthest_m = np.where(~has_feet & (by_width_m < CLOSE_M), np.minimum(farthest_m, by_width_m), farthest_m)
-        return cls(values, sigmas**2, bound, cut_side, stature, per_px * visible[:, 2], is_sprawled, farthest_m)
+        bound[~has_head, HEAD] = AT_LEAST
+        bound[~has_feet, FEET] = AT_MOST
+        bound[(left_is_cut | right_is_cut) & ~is_completed, SIZE] = AT_LEAST
+        farthest_m = np.minimum(_farthest_m(scene, top, bottom, top_is_cut, ~has_feet), _by_width_m(stature, has_feet))
+        return cls(values, variances, bound, cut_side, stature, per_px * visible[:, 2], is_sprawled, farthest_m)
 
     def __getitem__(self, rows: Array) -> "Outlines":
         return Outlines(*(column[rows] for column in vars(self).values()))
+
+
+def _variances(values: Array, row_sigmas: Array, is_whole: Array) -> Array:
+    """`row_sigmas` are those of the head's and the feet's height, over the range."""
+    sigmas = np.empty_like(values)
+    sigmas[:, BEARING] = np.minimum(COLUMN_SIGMA * np.exp(values[:, SIZE]), MOST_COLUMN_SIGMA_RAD)
+    sigmas[:, HEAD:SIZE] = row_sigmas * np.cos(values[:, HEAD:SIZE]) ** 2
+    sigmas[~is_whole, HEAD:SIZE] *= PART_ROUGHNESS
+    sigmas[:, SIZE] = np.where(is_whole, WHOLE_SIZE_SIGMA, SIZE_SIGMA)
+    sigmas[:, RANGE] = UNMEASURED**0.5
+    return sigmas**2
 
 
 def _angles(scene: Scene, columns_px: Array, visible: Array) -> tuple[Array, Array, Array]:
@@ -117,3 +124,9 @@ def _farthest_m(scene: Scene, top: Array, bottom: Array, top_is_cut: Array, has_
     is_below_heads = top_is_cut & (top > 0) & (height_m < BODY_HEIGHT_M)
     by_head = np.where(is_below_heads, (TALLEST_M - height_m) / np.maximum(np.tan(top), 1e-3), np.inf)
     return np.minimum(farthest_m, np.minimum(by_feet, by_head))
+
+
+def _by_width_m(stature: Array, has_feet: Array) -> Array:
+    """The farthest range of somebody close by whose feet are not in view."""
+    range_m = BULKIEST_M / stature
+    return np.where(~has_feet & (range_m < CLOSE_M), range_m, np.inf)

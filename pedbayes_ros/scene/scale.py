@@ -54,13 +54,12 @@ def scale_of(states: States, outlines: Outlines, scene: Scene) -> Scale:
     own_covariance = jacobian @ states.covariance @ jacobian.transpose(0, 2, 1)
 
     # Where the mount gives the ground a scale of its own, the crowd's mean height is one more error of a body's.
-    crowd_sigma = CROWD_SIGMA * (ground.source == GroundSource.MOUNT)
+    crowd_sigma = CROWD_SIGMA if ground.source == GroundSource.MOUNT else 0.0
     noise = np.empty((len(PRIORS), count, 4))
     noise[..., 0] = np.outer(HEIGHT_SIGMAS**2 + crowd_sigma**2, mean[:, HEIGHT] ** 2)
     noise[..., 1] = np.outer(HEIGHT_SIGMAS**2 + BULK_SIGMA**2, mean[:, BULK] ** 2)
-    noise[..., 2] = (
-        ground_variance + (RELIEFS_M[:, None] / ground.camera_height_m) ** 2 + (STANCE_M / line.range_m) ** 2
-    )
+    relief_variance = (RELIEFS_M[:, None] / ground.camera_height_m) ** 2
+    noise[..., 2] = ground_variance + relief_variance + (STANCE_M / line.range_m) ** 2
     noise[..., 3] = outlines.variances[:, RANGE] * np.maximum(readings[:, 3], 1) ** 2
     covariance = own_covariance + noise[..., None] * np.eye(4)
     information = np.linalg.inv(covariance)
@@ -95,7 +94,6 @@ def in_camera(states: States, scale_variance: Array, scene: Scene) -> tuple[Arra
     scale_variance = scale_variance + crowd_variance
     positions = own.from_parent(states.mean[:, POSITION])
     level = scene.ground.level_axes[:2]
-    covariance = (
-        own.rotation.T @ states.covariance[:, POSITION, POSITION] @ own.rotation + STANCE_M**2 * level.T @ level
-    )
+    covariance = own.rotation.T @ states.covariance[:, POSITION, POSITION] @ own.rotation
+    covariance += STANCE_M**2 * level.T @ level
     return positions, covariance + scale_variance[:, None, None] * positions[:, :, None] * positions[:, None, :]

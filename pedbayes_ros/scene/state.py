@@ -88,7 +88,8 @@ def first_states(outlines: Outlines, scene: Scene) -> States:
     top_m, bottom_m = (range_m[:, None] * np.tan(values[:, HEAD:SIZE])).T
     unseen_m = np.maximum(stature * range_m - (top_m - bottom_m), 0)
     has_no_head, has_no_feet = bound[:, HEAD] != 0, bound[:, FEET] != 0
-    feet_m = bottom_m - unseen_m * has_no_feet / (1 + has_no_head)
+    unseen_below_m = np.where(has_no_head, unseen_m / 2, unseen_m)
+    feet_m = np.where(has_no_feet, bottom_m - unseen_below_m, bottom_m)
     half_width = np.maximum(stature / STANDING_ASPECT, outlines.width) / 2
     line = LinesOfSight.along(values[:, BEARING] + outlines.cut_side * np.arctan(half_width), range_m, feet_m, scene)
 

@@ -3,10 +3,12 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from pedbayes_ros.appearance.appearance import Appearance
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.scene.outline import UNMEASURED
 from pedbayes_ros.scene.state import expected
 from pedbayes_ros.tracking import filter as kalman
+from pedbayes_ros.tracking.existence import CONFIRMED, LOST
 from pedbayes_ros.tracking.sightings import Sightings
 from pedbayes_ros.tracking.track import Track, beliefs_of
 
@@ -19,6 +21,33 @@ WIDEST_STATURE = 0.5  # beyond this, the picture itself bounds where a stranger 
 CHANGED_LOOKS = -2.5  # log odds that somebody looks quite different for a moment, in a shadow or behind a post
 OTHER_CLOTHES, NEVER = -2.0, -50.0
 TAIL_DEGREES = 6.0  # of the Student distribution that judges an innovation
+FRESH_S = 1.2  # after a longer gap, somebody else may stand in their place
+CLOSE_CALL = 4.0  # the ISM is asked where two accounts are closer than this
+
+
+def associate(everybody: list[Track], seen: Sightings, appearance: Appearance, last_s: float) -> dict[Track, int]:
+    """The row of `seen` that continues each track. Motion and colour decide, and the ISM too where that is close."""
+    tracks = [one for one in everybody if one.seen_s >= last_s or (one.existence > LOST and one.is_well_placed)]
+    if not tracks or not seen.views:
+        return {}
+    is_fresh = np.array([[_is_fresh(track, seen.people.scene.time_s, last_s)] for track in tracks])
+    likenesses, of_motion = [track.likeness for track in tracks], by_motion(tracks, seen, last_s)
+    gains = of_motion + by_looks(appearance.log_ratios(likenesses, seen.views, is_asked=False), is_fresh)
+
+    regret = regrets(gains)
+    is_close = regret < CLOSE_CALL
+    if is_close.any():
+        closest_first = np.argsort(regret, kind="stable")[: is_close.sum()]
+        for row in closest_first:
+            appearance.describe(seen.views[row])
+        is_asked = is_close & (gains > -CLOSE_CALL)
+        gains = of_motion + by_looks(appearance.log_ratios(likenesses, seen.views, is_asked), is_fresh)
+    return {tracks[i]: row for i, row in zip(*best_pairs(gains), strict=True)}
+
+
+def _is_fresh(track: Track, now_s: float, last_s: float) -> bool:
+    was_there = track.seen_s >= last_s or track.existence >= CONFIRMED
+    return was_there and now_s - track.seen_s <= FRESH_S
 
 
 def by_motion(tracks: list[Track], seen: Sightings, last_s: float) -> Array:
@@ -33,9 +62,15 @@ def by_motion(tracks: list[Track], seen: Sightings, last_s: float) -> Array:
     stranger_variances = (STRANGER_SIGMAS * units) ** 2 + variances
     gains = log_ratios(innovation, covariance, stranger_variances, (variances < UNMEASURED).sum(axis=-1))
 
-    priors = np.array([ABSENT * (track.seen_s < last_s) + UNCONFIRMED * (not track.id) for track in tracks])
-    margins = seen.people.threshold / (1 - seen.people.threshold) * (1 / seen.people.probability - 1)
-    return gains + priors[:, None] - np.log1p(CLUTTER_ODDS * margins)
+    priors = np.array([[_prior(track, last_s)] for track in tracks])
+    threshold, probability = seen.people.threshold, seen.people.probability
+    odds_of_clutter = (1 / probability - 1) * threshold / (1 - threshold)  # 1 at the validator's bar
+    return gains + priors - np.log1p(CLUTTER_ODDS * odds_of_clutter)
+
+
+def _prior(track: Track, last_s: float) -> float:
+    if_absent = ABSENT if track.seen_s < last_s else 0.0
+    return if_absent if track.id else if_absent + UNCONFIRMED
 
 
 def by_looks(log_ratios: Array, is_fresh: Array) -> Array:

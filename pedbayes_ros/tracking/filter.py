@@ -63,9 +63,8 @@ def predicted(beliefs: Beliefs, scene: Scene, earlier: Scene) -> Beliefs:
     weights = flows.sum(axis=2)
     origins = flows / weights[..., None]
     mixed = _mixture(beliefs.modes[:, None], origins)
-    mixed.covariance[:, WALKING, VELOCITY, VELOCITY] += (
-        origins[:, WALKING, STANDING, None, None] * START_SIGMA_M_S**2 * level
-    )
+    has_set_off = origins[:, WALKING, STANDING, None, None]
+    mixed.covariance[:, WALKING, VELOCITY, VELOCITY] += has_set_off * START_SIGMA_M_S**2 * level
 
     kept = np.exp(-elapsed_s / SPEED_MEMORY_S)
     travel_s = SPEED_MEMORY_S * (1 - kept)
@@ -108,7 +107,8 @@ def corrected(beliefs: Beliefs, outlines: Outlines, scene: Scene) -> Beliefs:
 
     cross = modes.covariance @ jacobian.swapaxes(-1, -2)
     projected = jacobian @ cross
-    squared_sigmas_off = (innovation**2 / (np.diagonal(projected, axis1=2, axis2=3) + variances[:, None])).min(axis=1)
+    innovation_variances = np.diagonal(projected, axis1=2, axis2=3) + variances[:, None]
+    squared_sigmas_off = (innovation**2 / innovation_variances).min(axis=1)  # in the mode that fits better
     variances = variances * np.maximum(squared_sigmas_off / OUTLIER_SIGMAS**2, 1)
     innovation_covariance = projected + (variances[..., None] * np.eye(5))[:, None]
     information = np.linalg.inv(innovation_covariance)
@@ -116,9 +116,8 @@ def corrected(beliefs: Beliefs, outlines: Outlines, scene: Scene) -> Beliefs:
     mean = modes.mean + np.einsum("nmij,nmj->nmi", gain, innovation)
     covariance = modes.covariance - gain @ cross.swapaxes(-1, -2)
 
-    cost = (
-        np.einsum("nmi,nmij,nmj->nm", innovation, information, innovation) + np.linalg.slogdet(innovation_covariance)[1]
-    )
+    chi2 = np.einsum("nmi,nmij,nmj->nm", innovation, information, innovation)
+    cost = chi2 + np.linalg.slogdet(innovation_covariance)[1]
     weights = beliefs.weights * np.exp((cost.min(axis=1, keepdims=True) - cost) / 2) + 1e-9
     symmetric = (covariance + covariance.swapaxes(-1, -2)) / 2
     return Beliefs(States(mean, symmetric), weights / weights.sum(axis=1, keepdims=True))

@@ -76,9 +76,11 @@ def miss(tracks: list[Track], seen: Sightings, elapsed_s: float) -> None:
     columns, rows = (clip(boxes, scene.view.size)[:, 2:] / boxes[:, 2:]).T
     uncovered = np.maximum(uncovered_shares(boxes, seen.people.accepted().boxes), GLIMPSED)
     in_view = columns * np.minimum(rows / ENOUGH_ROWS, 1) * uncovered
+    if scene.status == Status.BLIND:
+        in_view[:] = 0
     range_m = LinesOfSight.to(beliefs_of(tracks).merged().mean[:, POSITION], scene).range_m
     before, is_sprawled = np.array([(track.existence, track.is_sprawled) for track in tracks]).T
-    after = existence.after_miss(before, in_view * (scene.status != Status.BLIND), range_m, is_sprawled, elapsed_s)
+    after = existence.after_miss(before, in_view, range_m, is_sprawled, elapsed_s)
     for track, log_odds, is_near in zip(tracks, after, range_m < existence.NEAR_M, strict=True):
         track.existence = log_odds
         if is_near and not track.is_leaving:  # else their last velocity would carry them through the robot, and away
@@ -93,12 +95,7 @@ def _note(tracks: list[Track], beliefs: Beliefs, seen: Sightings, rows: Array) -
     log_odds = np.array([track.existence for track in tracks])
     log_odds = existence.after_sighting(log_odds, people.probability, people.threshold)
 
-    sideways_m_s, width_px = (mean[:, VELOCITY] * line.across).sum(axis=1), scene.view.size[0]
-    soon_px = centres(people.boxes)[:, 0] + LEAVING_S * sideways_m_s / line.range_m * scene.focal_px
-    is_leaving = np.where(sideways_m_s > 0, soon_px > width_px, soon_px < 0) & (np.abs(sideways_m_s) > LEAVING_M_S)
-    is_leaving |= outlines.cut_side * sideways_m_s > LEAVING_M_S
-
-    is_validated = people.is_accepted
+    is_leaving, is_validated = _is_leaving(mean, line, people, outlines), people.is_accepted
     for i, track in enumerate(tracks):
         track.seen_s, track.existence, track.is_validated = scene.time_s, log_odds[i], is_validated[i]
         track.last_place = mean[i, POSITION]
@@ -108,6 +105,14 @@ def _note(tracks: list[Track], beliefs: Beliefs, seen: Sightings, rows: Array) -
         if track.is_whole:
             track.height_m = mean[i, HEIGHT]
     _keep(tracks, beliefs, scene)
+
+
+def _is_leaving(mean: Array, line: LinesOfSight, people: Detections, outlines: Outlines) -> Array:
+    scene, rightwards_m_s = people.scene, (mean[:, VELOCITY] * line.across).sum(axis=1)
+    soon_px = centres(people.boxes)[:, 0] + LEAVING_S * rightwards_m_s / line.range_m * scene.focal_px
+    is_at_right = (soon_px > scene.view.size[0]) | (outlines.cut_side > 0)
+    is_at_left = (soon_px < 0) | (outlines.cut_side < 0)
+    return (is_at_right & (rightwards_m_s > LEAVING_M_S)) | (is_at_left & (rightwards_m_s < -LEAVING_M_S))
 
 
 def _keep(tracks: list[Track], beliefs: Beliefs, scene: Scene) -> None:

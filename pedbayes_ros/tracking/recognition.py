@@ -1,4 +1,4 @@
-"""Gives a young track the id of somebody who was lost, if it surely is theirs."""
+"""How likely it is that a young track is somebody who was lost."""
 
 import numpy as np
 
@@ -26,6 +26,8 @@ def log_odds(
     lost: list[Track], young: dict[Track, View], appearance: Appearance, scene: Scene, newcomers_per_s: float
 ) -> Array:
     """For each lost person and each young track, with all rivals taken into account."""
+    if not lost or not young:
+        return np.zeros((len(lost), len(young)))
     tracks, views = list(young), list(young.values())
     gains = _by_whereabouts(lost, tracks, scene, newcomers_per_s)
     were_side_by_side = np.array([[old.seen_s >= new.born_s + DUPLICATE_S for new in tracks] for old in lost])
@@ -53,16 +55,16 @@ def _by_whereabouts(lost: list[Track], young: list[Track], scene: Scene, newcome
     axes[:, 2, VELOCITY] = line.across
     innovation = np.einsum("yij,lyj->lyi", axes, new.mean - old.mean[:, None])
     covariance = axes @ (new.covariance + old.covariance[:, None]) @ axes.transpose(0, 2, 1) + np.diag(LOST_SIGMAS**2)
-    walked_on = _walking_on_priors(lost, scene)[:, None] + association.log_ratios(
-        innovation, covariance, STRANGER_SIGMAS**2, 3
-    )
+    by_motion = association.log_ratios(innovation, covariance, STRANGER_SIGMAS**2, len(STRANGER_SIGMAS))
+    walked_on = _walking_on_priors(lost, scene)[:, None] + by_motion
 
     unseen_s = np.array([[scene.time_s - track.seen_s] for track in lost])
     last_places = np.array([track.last_place for track in lost])
     distances_m = np.linalg.norm(new.mean[:, POSITION] - last_places[:, None], axis=2)
     is_within_reach = distances_m < FASTEST_M_S * unseen_s + LOST_SIGMAS[1] * line.range_m
     returns_per_s = RETURNING_SHARE * RETURN_S / (RETURN_S + unseen_s) ** 2
-    return np.logaddexp(walked_on, np.where(is_within_reach, np.log(returns_per_s / newcomers_per_s), NEVER))
+    came_back = np.where(is_within_reach, np.log(returns_per_s / newcomers_per_s), NEVER)
+    return np.logaddexp(walked_on, came_back)
 
 
 def _walking_on_priors(lost: list[Track], scene: Scene) -> Array:

@@ -39,7 +39,8 @@ def report(tracks: list[Track], scene: Scene, hold_s: float) -> tuple[Detections
     is_held = has_id & is_staying & (line.range_m < NEAR_M) & (everybody.seconds_since_seen <= hold_s)
 
     row_variance = np.array([track.row_sigma_px for track in tracks]) ** 2
-    row_variance += (~is_seen * states.covariance[:, HEIGHT, HEIGHT] * (scene.focal_px / line.range_m) ** 2)[:, None]
+    height_variance_px = states.covariance[:, HEIGHT, HEIGHT] * (scene.focal_px / line.range_m) ** 2
+    row_variance[~is_seen] += height_variance_px[~is_seen, None]
     tracked = Detections.of(scene, boxes, [track.score for track in tracks]).replace(
         row_sigma_px=np.sqrt(row_variance),
         truncated=cut_by_border(boxes, scene.view.size).any(axis=1),

@@ -45,7 +45,8 @@ def _whole_bodies(people: Detections, placed: Placed) -> Array:
     feet = scene.pose.own.from_parent(mean[:, POSITION])
     head = feet - mean[:, HEIGHT, None] * down
     if scene.ground.source == GroundSource.MOUNT:
-        feet = feet + (is_unseen[:, 1] * (1 - feet @ scene.ground.plane) * scene.ground.camera_height_m)[:, None] * down
+        above_ground_m = (1 - feet @ scene.ground.plane) * scene.ground.camera_height_m
+        feet = np.where(is_unseen[:, 1:], feet + above_ground_m[:, None] * down, feet)
     head = np.where(is_unseen[:, :1], feet - BODY_HEIGHT_M * down, head)
     rows = np.column_stack([scene.pixels(head)[:, 1], scene.pixels(feet)[:, 1]]).clip(-1e4, 1e4)
     return with_rows(people.boxes, np.where(is_unseen, rows, rows_of(people.boxes)))

@@ -60,11 +60,10 @@ class Target:
         """Spends the ISM's budget on the candidate that may be they, before anybody else can."""
         if self._likeness is None or not seen.views:
             return
-        if (
-            self._track
-            and self._track.existence > 0
-            and (overlaps := iou(self._track.box[None], seen.people.boxes)).any()
-        ):
+        overlaps = np.zeros(0)
+        if self._track and self._track.existence > 0:
+            overlaps = iou(self._track.box[None], seen.people.boxes)
+        if overlaps.any():
             row = overlaps.argmax()
         else:
             row = self._appearance.log_ratios([self._likeness], seen.views, False).argmax()
@@ -105,10 +104,11 @@ class Target:
             return
         ratios = self._appearance.log_ratios([likeness], [views[track] for track in suspects])[0]
         self._resemblances = {track: self._resemblances.get(track, Resemblance()) for track in suspects}
-        odds = np.exp(
-            [self._resemblances[t].add(r, views[t], self._time_s) for t, r in zip(suspects, ratios, strict=True)]
-        )
-        if odds.max() > np.exp(FOUND) * (1 + odds.sum() - odds.max()):
+        odds = np.empty(len(suspects))
+        for i, track in enumerate(suspects):
+            odds[i] = np.exp(self._resemblances[track].add(ratios[i], views[track], self._time_s))
+        of_the_others = odds.sum() - odds.max()
+        if odds.max() > np.exp(FOUND) * (1 + of_the_others):
             self._track = suspects[odds.argmax()]
             self._id, self._trust = self._track.id, FOUND
 

@@ -8,6 +8,7 @@ from pedbayes_ros.appearance.appearance import Likeness, View
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.tracking.filter import Beliefs
 
+WELL_PLACED_M = 0.6  # somebody whose sideways sigma is larger must be recognised, and not just followed
 INDEPENDENT_S, MOST_INDEPENDENT = 0.5, 2.0  # views of one person that are closer in time say the same
 
 
@@ -21,10 +22,12 @@ class Resemblance:
 
     def add(self, log_ratio: float, view: View, time_s: float) -> float:
         """Gives the log ratio of all the views together. Those that show more, and to the ISM too, count for more."""
-        weight = float(view.histogram.sum()) ** 2 * (1 + (view.features is not None)) + 1e-3
+        witnesses = 1 if view.features is None else 2
+        weight = witnesses * float(view.histogram.sum()) ** 2 + 1e-3
         self.total, self.weight = self.total + weight * log_ratio, self.weight + weight
         self.first_s = time_s if self.first_s is None else self.first_s
-        return self.total / self.weight * min(1 + (time_s - self.first_s) / INDEPENDENT_S, MOST_INDEPENDENT) ** 0.5
+        independent_views = min(1 + (time_s - self.first_s) / INDEPENDENT_S, MOST_INDEPENDENT)
+        return self.total / self.weight * independent_views**0.5
 
 
 @dataclass(eq=False)
@@ -50,6 +53,10 @@ class Track:
     half_width_m: float = 0.0
     height_m: float = 0.0  # when they were last seen whole
     is_leaving: bool = False  # on their way out at the picture's side
+
+    @property
+    def is_well_placed(self) -> bool:
+        return self.sideways_sigma_m < WELL_PLACED_M
 
     def take_over(self, known: "Track") -> None:
         self.id, self.born_s, self.likeness, self.resemblances = known.id, known.born_s, known.likeness, {}

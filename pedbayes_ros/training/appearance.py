@@ -105,10 +105,8 @@ def _descriptors(
         is_same, gaps_s = people[:, None] == people, np.abs(times_s[:, None] - times_s)
         kinds = ~is_same, is_same & (gaps_s > GAPS_S[0]) & (gaps_s < 2 * GAPS_S[1])
         if all(kind.any() for kind in kinds):
-            pairs = (rng.choice(np.argwhere(kind), PAIRS) for kind in kinds)
-            scatters.append(
-                [_scatter(bands[a] - bands[b], descriptors.band_weights) for a, b in map(np.transpose, pairs)]
-            )
+            pairs = [rng.choice(np.argwhere(kind), PAIRS).T for kind in kinds]
+            scatters.append([_scatter(bands[a] - bands[b], descriptors.band_weights) for a, b in pairs])
             means.append(bands.mean(axis=0))
     if not scatters:
         return {}
@@ -149,23 +147,21 @@ def _trials(sightings: list[Sighting], appearance: Appearance, rng: np.random.Ge
         beside = [likenesses[other] for other in people[times_s == time_s] if other != person]
         appearance.learn(likeness := likenesses[person], view, beside, time_s)
         is_later = (times_s > time_s + GAPS_S[0]) & (times_s < time_s + GAPS_S[1])
-        own, others = (
-            np.flatnonzero(is_described & is_later & (people == person)),
-            np.flatnonzero(is_described & (people != person)),
-        )
+        own = np.flatnonzero(is_described & is_later & (people == person))
+        others = np.flatnonzero(is_described & (people != person))
         if likeness.instance and len(own) and len(others):
             for row in (rng.choice(own), *rng.choice(others, RIVALS)):
                 by_colour, shared = appearance.colour_scores([likeness], [views[row]])
-                yield np.r_[
-                    by_colour[0, 0], likeness.instance.scores(views[row].features), shared[0], people[row] == person
-                ]
+                by_ism = likeness.instance.scores(views[row].features)
+                yield np.r_[by_colour[0, 0], by_ism, shared[0], people[row] == person]
 
 
 def _curve(tables: list[Array], inputs: list[int]) -> Array:
     """Logistic regression in which both answers weigh the same, so that its log odds are a log likelihood ratio."""
     tables = [table for table in tables if len(table)]
     rows = np.vstack(tables)
+    shared, is_same = rows[:, -2:].T
     weights = np.concatenate([np.full(len(table), len(table) ** -0.5) for table in tables])
-    weights *= np.where(rows[:, -1] == 1, RIVALS, 1) / weights.mean()
+    weights *= np.where(is_same, RIVALS, 1) / weights.mean()
     regression = LogisticRegression(C=3.0, fit_intercept=False, max_iter=1000)
-    return regression.fit(rows[:, inputs] * rows[:, -2:-1], rows[:, -1], weights).coef_[0]
+    return regression.fit(rows[:, inputs] * shared[:, None], is_same, weights).coef_[0]

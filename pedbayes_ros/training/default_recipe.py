@@ -36,9 +36,12 @@ def with_rows(recordings: list[Recording], base: Model, network: str) -> Model:
     }
     own, look, true = (np.vstack(boxes) for boxes in zip(*matched, strict=True))
     scale = np.concatenate([1 / boxes[:, 3] / len(boxes) ** 0.5 for _, _, boxes in matched])
-    rows["width"] = nnls(np.column_stack([true[:, 3], look[:, 2], own[:, 2]]) * scale[:, None], true[:, 2] * scale)[0]
-    apart, off = ((centres(boxes) - centres(look))[:, 0] * scale for boxes in (own, true))
-    rows["detector_share"] = np.clip(apart @ off / (apart @ apart + 1e-12), 0, 1)
+    hints_of_width = np.column_stack([true[:, 3], look[:, 2], own[:, 2]])
+    rows["width"], _ = nnls(hints_of_width * scale[:, None], true[:, 2] * scale)
+
+    # By least squares, how far the true column lies on the way from the look's to the detector's.
+    to_own, to_true = ((centres(boxes) - centres(look))[:, 0] * scale for boxes in (own, true))
+    rows["detector_share"] = np.clip(to_own @ to_true / (to_own @ to_own + 1e-12), 0, 1)
     return base.with_part(network, {f"rows/{name}": array for name, array in rows.items()})
 
 

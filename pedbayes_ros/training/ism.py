@@ -60,14 +60,13 @@ def _rarity(photos: list[MaskedImage], codebook: Codebook) -> Array:
     counts = np.full(len(codebook.entries), 5.0)
     for photo in photos:
         zoom = min(1.8 * features.BODY_PX / photo.boxes[:, 3].max(initial=1), 1)
-        grey = cv2.resize(
-            cv2.cvtColor(photo.image, cv2.COLOR_BGR2GRAY), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA
-        )
-        people = cv2.dilate(
-            cv2.resize(photo.instances, grey.shape[::-1], interpolation=cv2.INTER_NEAREST), np.ones((9, 9))
-        )
+        full_size = cv2.cvtColor(photo.image, cv2.COLOR_BGR2GRAY)
+        grey = cv2.resize(full_size, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+        instances = cv2.resize(photo.instances, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        people = cv2.dilate(instances, np.ones((9, 9)))
         matches = codebook.match(features.extract(grey, features.BODY_OCTAVES + 2))
-        entries = matches.entries[people[matches.points[:, 1].astype(int), matches.points[:, 0].astype(int)] == 0]
+        columns, rows = matches.points[:, :2].astype(int).T
+        entries = matches.entries[people[rows, columns] == 0]
         counts += np.bincount(entries[entries >= 0], minlength=len(counts))
     return (counts.mean() / counts).astype(np.float32)
 

@@ -21,9 +21,7 @@ from pedbayes_ros.training.schedule import Schedule
 
 @dataclass(frozen=True)
 class Material:
-    sequences: list[
-        Sequence
-    ]  # teach the edges and the appearance. Files in a sequence's `det/` teach those behind other detectors
+    sequences: list[Sequence]  # teach the edges and the appearance; their `det/` the edges behind other detectors
     masked: list[Path]  # teach the ISM
     stills: list[Path]  # teach the second look and the near network
 
@@ -52,11 +50,9 @@ def train_model(material: Material, base: Model, recipe: str, static: bool, sche
 def _with_appearance(model: Model, sequences: list[Sequence], base: Model) -> Model:
     """Only labels with ids, of several people, can teach it."""
     learnt = train_appearance([sightings_in(sequence) for sequence in sequences], model, base.part("appearance/stem"))
-    return (
-        model
-        if learnt is model
-        else learnt.learnt("appearance", ["ImageNet's weights", *(one.name for one in sequences)])
-    )
+    if learnt is model:
+        return model
+    return learnt.learnt("appearance", ["ImageNet's weights", *(one.name for one in sequences)])
 
 
 def _with_networks(model: Model, paths: list[Path], schedule: Schedule) -> Model:
@@ -92,9 +88,8 @@ def _with_edges(model: Model, sequences: list[Sequence], static: bool) -> Model:
     files = [(sequence, file) for sequence in sequences for file in sorted(sequence.path.glob("det/*.txt"))]
     if not files:
         return model
-    model = train_default(
-        [Recording.of(sequence, model, file) for sequence, file in files], model, BEHIND_OTHERS, static
-    )
+    behind_others = [Recording.of(sequence, model, file) for sequence, file in files]
+    model = train_default(behind_others, model, BEHIND_OTHERS, static)
     return model.learnt(BEHIND_OTHERS, [f"{sequence.name}/det/{file.name}" for sequence, file in files])
 
 

@@ -11,7 +11,7 @@ from pedbayes_ros.core.model import Part
 from pedbayes_ros.validation.edges import Edge
 
 LEAST_POSTERIOR = 1e-3  # no single forest is certain
-MOST_DOUBT = 0.9  # the share of a believed detector's log odds that the other edges can take away
+MOST_TAKEN = 0.9  # the share of a believed detector's log odds that the other edges can take away
 
 
 class Network:
@@ -43,9 +43,10 @@ class Network:
         for name, edge in self._edges.items():
             if edge.believes and name in evidence:
                 belief = features[edge.believes]
-                doubt = belief - self.prior_log_odds - sum(evidence.values())
-                allowed = MOST_DOUBT * belief
-                weight = np.divide(allowed, doubt, out=np.ones(len(doubt)), where=(belief > 0) & (doubt > allowed))
+                taken = belief - self.prior_log_odds - sum(evidence.values())
+                allowed = MOST_TAKEN * belief
+                is_vetoed = (belief > 0) & (taken > allowed)
+                weight = np.divide(allowed, taken, out=np.ones(len(taken)), where=is_vetoed)
                 evidence = {other: ratios if other == name else weight * ratios for other, ratios in evidence.items()}
         return evidence
 

@@ -22,12 +22,12 @@ SCENE = Scene(View((640, 480)), camera=Camera(500, 500, 320, 240))
 SEEDS = pytest.mark.parametrize("seed", range(8))
 
 
-def crowd(rng, height_m, pitch, roll, count, spread=0.0):
+def crowd(rng, height_m, pitch, roll, count, height_sigma=0.0):
     """Boxes of people on that ground, and the points under them."""
     down = np.array([np.sin(roll) * np.cos(pitch), np.cos(roll) * np.cos(pitch), np.sin(pitch)])
     across = rng.uniform((-2, 5), (2, 14), (count, 2)) * (1, max(height_m / 2, 1))
     soles = np.column_stack([across[:, 0], (height_m - across @ down[::2]) / down[1], across[:, 1]])
-    heads = soles - down * BODY_HEIGHT_M * rng.normal(1, spread, (count, 1))
+    heads = soles - down * BODY_HEIGHT_M * rng.normal(1, height_sigma, (count, 1))
     (x, bottom), (_, top) = ((500 * p[:, :2] / p[:, 2:] + (320, 240)).T for p in (soles, heads))
     return around(np.column_stack([x, (top + bottom) / 2]), np.outer(bottom - top, (0.4, 1))), soles
 
@@ -57,9 +57,9 @@ def test_the_ground_is_learnt_from_boxes_alone_and_the_ellipses_hold(seed):
     learner = GroundLearner(MountSettings())
     for step in range(150):
         scene = learner.predict(dataclasses.replace(SCENE, time_s=step / 10), Placement())
-        scene = learner.update(scene, crowd(rng, *mount, 4, spread=0.04)[0])
+        scene = learner.update(scene, crowd(rng, *mount, 4, height_sigma=0.04)[0])
     assert scene.ground.camera_height_m == pytest.approx(mount[0], rel=0.1)
-    boxes, soles = crowd(rng, *mount, 200, spread=0.04)
+    boxes, soles = crowd(rng, *mount, 200, height_sigma=0.04)
     people = locate(Detections.of(scene, boxes, np.ones(200)).replace(row_sigma_px=np.ones((200, 2))))
     miss = (people.position - soles)[:, ::2]
     chi2 = (miss * np.linalg.solve(people.position_covariance[:, ::2, ::2], miss[..., None])[..., 0]).sum(axis=1)

@@ -13,7 +13,9 @@ from pedbayes_ros.scene.ground import height_misfit
 
 THRESHOLD, SUPPRESS_IOU = -1.3, 0.4
 CUT_BONUS = 2.5  # a window loses about this much score for the share of the body that it cannot see
-MISFIT_PENALTY = 0.15  # a standard deviation, up to 5
+MISFIT_PENALTY, MOST_MISFIT = 0.15, 5  # for each standard deviation beyond the first, up to that many
+KNOWN_IOU = 0.5  # with somebody of the last frame, whom the ground may not count against
+FIRST_FRAME_QUOTAS = 3  # nobody is carried into an epoch's first frame
 SURE_SCORE = 0.3  # a group above this is proposed even when the quota is full
 
 
@@ -29,12 +31,18 @@ class GuidedHog:
         plan = self._plan.update(scene, known, self._settings.min_height_px)
         windows = hog.scan(hog.bgra_pyramid(image), self._weights, plan, THRESHOLD)
         boxes, scores = hog.group(*windows, THRESHOLD, SUPPRESS_IOU, MAX_CANDIDATES)
-        cut = 1 - share_in_picture(boxes, scene.view.size)
-        is_new = iou(boxes, known).max(axis=1, initial=0) < 0.5
-        misfit = np.clip(np.abs(height_misfit(boxes, scene)) - 1, 0, 5) * is_new
-        promise = scores + CUT_BONUS * cut - MISFIT_PENALTY * misfit
-        quota = self._settings.second_looks * (
-            3 if scene.time_s == 0 else 1
-        )  # nobody is carried into an epoch's first frame
-        best = np.argsort(-promise, kind="stable")[: max(quota, int((promise > SURE_SCORE).sum()))]
+        promise = _promise(boxes, scores, scene, known)
+        quota = self._settings.second_looks
+        if scene.time_s == 0:
+            quota *= FIRST_FRAME_QUOTAS
+        count = max(quota, np.count_nonzero(promise > SURE_SCORE))
+        best = np.argsort(-promise, kind="stable")[:count]
         return boxes[best], scores[best]
+
+
+def _promise(boxes: Array, scores: Array, scene: Scene, known: Array) -> Array:
+    """HOG's score, with what the border has cost it, and less where the ground expects another height."""
+    cut_share = 1 - share_in_picture(boxes, scene.view.size)
+    misfit = np.clip(np.abs(height_misfit(boxes, scene)) - 1, 0, MOST_MISFIT)
+    misfit[iou(boxes, known).max(axis=1, initial=0) >= KNOWN_IOU] = 0
+    return scores + CUT_BONUS * cut_share - MISFIT_PENALTY * misfit

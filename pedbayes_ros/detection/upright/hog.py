@@ -16,6 +16,7 @@ WINDOW_WIDTH, WINDOW_HEIGHT, STRIDE, PADDING = 64, 128, 8, 24
 NOMINAL_BODY_PX = 96  # the people that the SVM was trained on
 BODY_PX = 0.78 * WINDOW_HEIGHT  # the people that it finds
 BODY_ASPECT = 0.38
+MERGE_IOU = 0.55  # of the windows that are averaged into one box
 
 
 @dataclass(frozen=True)
@@ -75,5 +76,5 @@ def scan(picture: Pyramid, weights: Array, plan: Iterable[Level], threshold: flo
 
 def group(boxes: Array, scores: Array, threshold: float, suppress_iou: float, most: int) -> tuple[Array, Array]:
     """One box for each cluster of windows, best first: their mean, weighted by their margin over `threshold`."""
-    leaders, means = group_boxes(boxes, scores - threshold + 1e-6, 0.55, suppress_iou, most)
+    leaders, means = group_boxes(boxes, scores - threshold + 1e-6, MERGE_IOU, suppress_iou, most)
     return means, scores[leaders]

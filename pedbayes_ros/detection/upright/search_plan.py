@@ -11,8 +11,9 @@ from pedbayes_ros.scene.body import Bodies
 LEVEL_STEP = 1.16
 OVERHANG_PX = 56  # of a window's 128: the body may then be 42% beyond the top or bottom border
 BAND_SIGMAS = 2.0
-BAND_BODY_SPREAD = 0.07
+BAND_BODY_SIGMA = 0.07  # of a box's height, as a share
 SWEEP_S = 0.9
+GOLDEN_SECTION = 0.382  # as a step of phase, it keeps the sweeps of the costly levels apart
 TURNS = 3  # a level is scanned in one frame of this many
 
 
@@ -32,19 +33,32 @@ class SearchPlan:
         if last_s is None or not levels:
             return levels
         self._frames += 1
-        before, self._swept = self._swept, self._swept + (scene.time_s - last_s) / SWEEP_S
-        phases = np.arange(len(levels)) * 0.382  # the golden section keeps the costly levels apart
-        due = np.floor(before + phases) != np.floor(self._swept + phases)
-        heights_px = np.array([level.body_height_px for level in levels])
-        first, last = _possible_feet(heights_px, scene)
-        fits, soles = np.abs(np.log(heights_px[:, None] / known[:, 3])) < np.log(LEVEL_STEP), feet(known)[:, 1]
-        first = np.minimum(first, np.where(fits, soles, np.inf).min(axis=1, initial=np.inf))
-        last = np.maximum(last, np.where(fits, soles, -np.inf).max(axis=1, initial=-np.inf))
-        return [
-            level if due[i] else level.with_feet_between(first[i], last[i])
-            for i, level in enumerate(levels)
-            if due[i] or (i + self._frames) % TURNS == 0
-        ]
+        is_swept = self._sweep(len(levels), scene.time_s - last_s)
+        first, last = _likely_feet(np.array([level.body_height_px for level in levels]), scene, known)
+        plan = []
+        for i, level in enumerate(levels):
+            if is_swept[i]:
+                plan.append(level)
+            elif (i + self._frames) % TURNS == 0:
+                plan.append(level.with_feet_between(first[i], last[i]))
+        return plan
+
+    def _sweep(self, count: int, elapsed_s: float) -> Array:
+        """Whether each level is due to be scanned in full."""
+        before = self._swept
+        self._swept += elapsed_s / SWEEP_S
+        phases = np.arange(count) * GOLDEN_SECTION
+        return np.floor(before + phases) != np.floor(self._swept + phases)
+
+
+def _likely_feet(heights_px: Array, scene: Scene, known: Array) -> tuple[Array, Array]:
+    """The possible rows, widened to those on which somebody of about that height is known to stand."""
+    first, last = _possible_feet(heights_px, scene)
+    fits = np.abs(np.log(heights_px[:, None] / known[:, 3])) < np.log(LEVEL_STEP)
+    soles = feet(known)[:, 1]
+    first_known = np.where(fits, soles, np.inf).min(axis=1, initial=np.inf)
+    last_known = np.where(fits, soles, -np.inf).max(axis=1, initial=-np.inf)
+    return np.minimum(first, first_known), np.maximum(last, last_known)
 
 
 def _possible_feet(heights_px: Array, scene: Scene) -> tuple[Array, Array]:
@@ -54,8 +68,8 @@ def _possible_feet(heights_px: Array, scene: Scene) -> tuple[Array, Array]:
     soles = np.column_stack([np.repeat([0.1 * width, 0.9 * width], len(rows)), np.tile(rows, 2)])
     probe_px = height / 4
     bodies = Bodies.of(around(soles - (0, probe_px / 2), np.full_like(soles, probe_px)), scene)
-    expected, doubt = scene.ground.inverse_depths(bodies.foot_rays)
-    margin = BAND_SIGMAS * np.sqrt(doubt + (BAND_BODY_SPREAD * expected) ** 2)
+    expected, variance = scene.ground.inverse_depths(bodies.foot_rays)
+    margin = BAND_SIGMAS * np.sqrt(variance + (BAND_BODY_SIGMA * expected) ** 2)
     to_px = probe_px / bodies.inverse_depths
     shortest = ((expected - margin) * to_px).reshape(2, -1).min(axis=0)
     tallest = ((expected + margin) * to_px).reshape(2, -1).max(axis=0)

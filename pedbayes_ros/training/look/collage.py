@@ -84,7 +84,8 @@ class CollageMaker:
         scale = np.divide(size, still.size)
 
         # People fill many photographs, so a margin keeps most crops of them inside the picture.
-        margin = (np.array([0.1, 0.2]) * size[1] * (rng.random() < 0.85)).astype(int)
+        margin_shares = (0.1, 0.2) if rng.random() < 0.85 else (0, 0)
+        margin = np.multiply(margin_shares, size[1]).astype(int)
         tilt: Array = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.normal(0, 1.5), 1)
         tilt[:, 2] += margin
         size = size[0] + 2 * margin[0], size[1] + 2 * margin[1]
@@ -117,9 +118,8 @@ class CollageMaker:
                 gain = np.exp(rng.uniform(-1.6, 0.3))
                 colour = rng.choice([0, rng.uniform(0, 220) * max(1 - gain, 0)]) + rng.normal(0, rng.choice([4, 25]), 3)
                 garment[:] = cv2.transform(garment, np.column_stack([gain * np.eye(3)[rng.permutation(3)], colour]))
-        return (
-            cv2.convertScaleAbs(body, alpha=rng.uniform(0.1, 0.5)) if rng.random() < 0.12 else body
-        )  # against the light
+        is_against_the_light = rng.random() < 0.12
+        return cv2.convertScaleAbs(body, alpha=rng.uniform(0.1, 0.5)) if is_against_the_light else body
 
     def _paste_person(self, scene: Collage) -> None:
         rng, (rows, columns) = self._rng, scene.instances.shape
@@ -158,11 +158,12 @@ class CollageMaker:
 
     def _cut(self, scene: Collage) -> None:
         """Moves one border of the picture into somebody."""
-        left, top, width, height = scene.boxes[self._rng.integers(len(scene.boxes))]
-        window = np.array([0, 0, *scene.instances.shape[::-1]])
+        box = scene.boxes[self._rng.integers(len(scene.boxes))]
+        window = np.array([0, 0, *scene.instances.shape[::-1]])  # left, top, right, bottom
         side, share = self._rng.choice(4, p=[0.08, 0.52, 0.08, 0.32]), self._rng.uniform(0.05, 0.6)
-        line = (left, top)[side % 2] + (width, height)[side % 2] * (share if side < 2 else 1 - share)
-        window[side] = np.clip(line, 0, window[2 + side % 2])
+        axis, is_first_side = side % 2, side < 2
+        line = box[axis] + box[2 + axis] * (share if is_first_side else 1 - share)
+        window[side] = np.clip(line, 0, window[2 + axis])
         if min(window[2:] - window[:2]) > 32:
             part = np.s_[window[1] : window[3], window[0] : window[2]]
             scene.image, scene.instances = scene.image[part], scene.instances[part]

@@ -9,11 +9,13 @@ from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import area, around, centres, intersection, iou
 from pedbayes_ros.core.pyramid import Pyramid
 from pedbayes_ros.detection.upright import hog, look
+from pedbayes_ros.detection.upright.guided import SUPPRESS_IOU, THRESHOLD
 from pedbayes_ros.training.look.collage import Collage
 
 OUTLINE_SIZE = (10, 20)
 PERSON_IOU, NOBODY_IOU, OUTLINE_IOU = 0.48, 0.33, 0.33
 MIN_VISIBLE = 0.3
+MOST_PROPOSED = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +37,9 @@ def upright(boxes: Array) -> Array:
     return around(centres(boxes), boxes[:, 3:] * (look.TYPICAL_ASPECT, 1))
 
 
-def jitter(boxes: Array, copies: int, spread: float, rng: np.random.Generator) -> Array:
+def jitter(boxes: Array, copies: int, sigma: float, rng: np.random.Generator) -> Array:
     boxes = np.repeat(upright(boxes), copies, axis=0)
-    noise = rng.normal(0, spread, (len(boxes), 3))
+    noise = rng.normal(0, sigma, (len(boxes), 3))
     return around(centres(boxes) + noise[:, :2] * (0.6, 0.7) * boxes[:, 3:], boxes[:, 2:] * np.exp(1.3 * noise[:, 2:]))
 
 
@@ -67,7 +69,8 @@ def collage_examples(scene: Collage, hog_weights: Array, rng: np.random.Generato
     """Boxes on and near each person, HOG's own mistakes, and a few boxes anywhere."""
     size = scene.image.shape[1], scene.image.shape[0]
     plan = hog.levels(size, rng.uniform(46, 65), 1.35, overhang_px=56 if rng.random() < 0.25 else 16)
-    proposed, _ = hog.group(*hog.scan(hog.bgra_pyramid(scene.image), hog_weights, plan, -1.3), -1.3, 0.4, 24)
+    windows = hog.scan(hog.bgra_pyramid(scene.image), hog_weights, plan, THRESHOLD)
+    proposed, _ = hog.group(*windows, THRESHOLD, SUPPRESS_IOU, MOST_PROPOSED)
     anywhere = around(rng.random((4, 2)) * size, np.exp(rng.uniform(3.8, 5.3, (4, 1))) * (look.TYPICAL_ASPECT, 1))
     people = scene.boxes[scene.boxes[:, 3] > 38]
     boxes = np.vstack([jitter(people, 3, 0.09, rng), jitter(people, 2, 0.3, rng), proposed, anywhere])

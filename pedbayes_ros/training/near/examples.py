@@ -19,7 +19,7 @@ MIN_VISIBLE = 0.15  # likewise, somebody with less of their body in the picture
 LONGEST_BLUR_PX = 11.0
 REMEMBERED_FALSE_ALARMS = 1500
 # Shares of the pictures.
-MINED, CLOSE, TOPPLED, AROUND = 0.13, 0.17, 0.14, 0.3
+KINDS = {"mined": 0.13, "close": 0.17, "toppled": 0.14, "around": 0.3, "anywhere": 0.26}
 PASTED = 0.16
 
 
@@ -60,20 +60,20 @@ class ExampleMaker:
 
     def _choose(self, size: Size) -> tuple[Still, Array]:
         rng = self._rng
-        kind = rng.choice(5, p=(MINED, CLOSE, TOPPLED, AROUND, 1 - MINED - CLOSE - TOPPLED - AROUND))
-        if kind == 0 and self._false_alarms:
+        kind = rng.choice(list(KINDS), p=list(KINDS.values()))
+        if kind == "mined" and self._false_alarms:
             still, box = self._false_alarms[rng.integers(len(self._false_alarms))]
             return still, framing.around(box, still, size, rng)
-        if kind == 1 and self._standing:
+        if kind == "close" and self._standing:
             still, person = self._standing[rng.integers(len(self._standing))]
             return still, framing.close_to(person.box, still, size, rng)
-        if kind == 2 and self._whole and rng.random() < 0.8:
+        if kind == "toppled" and self._whole and rng.random() < 0.8:
             still, person = self._whole[rng.integers(len(self._whole))]
             return still, framing.toppled(person.box, size, rng)
         still = self._stills[rng.integers(len(self._stills))]
-        if kind == 2:  # so that a turned picture alone does not mean a person
+        if kind == "toppled":  # so that a turned picture alone does not mean a person
             return still, framing.toppled(np.r_[0.25, 0.25, 0.5, 0.5] * np.tile(still.size, 2), size, rng)
-        if kind == 3 and still.people:
+        if kind == "around" and still.people:
             return still, framing.around(still.people[rng.integers(len(still.people))].box, still, size, rng)
         return still, framing.anywhere(still, size, rng)
 
@@ -88,9 +88,8 @@ class ExampleMaker:
                 postures.append(_posture_in_picture(posture(person, still.size), box, warp, size))
             elif box[2:].min() > 0:
                 crowds.append(box)
-        return Example(
-            still, warp, image, *(np.reshape(a, (-1, n)) for a, n in ((boxes, 4), (postures, 2), (crowds, 4)))
-        )
+        tables = np.reshape(boxes, (-1, 4)), np.reshape(postures, (-1, 2)), np.reshape(crowds, (-1, 4))
+        return Example(still, warp, image, *tables)
 
     def _paste(self, example: Example, size: Size) -> None:
         """Somebody from another still, often lying. Sometimes a blob of clutter takes their place."""
