@@ -71,7 +71,8 @@ PARTS = {
 
 
 def learnt_edges(network):
-    return {name: edge for name, edge in recipes.DEFAULT_EDGES[network].items() if name != "foreground"}
+    edges = recipes.DEFAULT_EDGES[network]
+    return {name: edge for name, edge in edges.items() if edge.is_learnt and name != "foreground"}
 
 
 def choices(network):

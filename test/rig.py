@@ -127,11 +127,8 @@ class Rig(ExitStack):
         return node in self._reports and text in self._reports[node].message
 
     def value(self, node, key):
-        return (
-            next((pair.value for pair in self._reports[node].values if pair.key == key), None)
-            if node in self._reports
-            else None
-        )
+        values = self._reports[node].values if node in self._reports else []
+        return next((pair.value for pair in values if pair.key == key), "")
 
     def camera(self, namespace="/camera", **options):
         return Camera(self, namespace, **options)

@@ -41,8 +41,10 @@ _OF_A_DEFAULT_NETWORK: Shapes = {
 }
 _OF_A_PRINTED_NETWORK: Shapes = {"prior_log_odds": (), "rows/detector": (2, 2), "rows/flow": (2, 2)}
 # The foreground's edge is learnt only from a still camera, and so may be missing.
-_SHARED_EDGES = ("look", "ground", "size", "occlusion", "history")
-_DEFAULT_EDGES = {BEHIND_HOG: ("confidence", "near", *_SHARED_EDGES), BEHIND_OTHERS: _SHARED_EDGES}
+_DEFAULT_EDGES = {
+    BEHIND_HOG: ("confidence", "near", "look", "ground", "size", "history"),
+    BEHIND_OTHERS: ("look", "ground", "size", "occlusion"),
+}
 _PRINTED_EDGES = ("confidence", "rectangle")
 LOOK_CELLS, LEAST_LOOK_OUTPUTS = 5 * 3, 7
 

@@ -93,6 +93,7 @@ def _spin(nodes: Sequence[Node], signalled: threading.Event) -> None:
                 executor.spin_once()
         finally:
             failed.set()
+            executor.shutdown()  # left to the garbage collector, it may print a traceback
 
     try:
         with ThreadPoolExecutor(len(nodes)) as pool:

@@ -33,7 +33,9 @@ def report(tracks: list[Track], scene: Scene, hold_s: float) -> tuple[Detections
     has_id, is_seen = everybody.id > 0, everybody.seconds_since_seen == 0
     is_predictable = np.array([track.sideways_sigma_m < MOST_SIDEWAYS_SIGMA_M for track in tracks])
     is_in_picture = share_in_picture(boxes, scene.view.size) > LEAST_IN_PICTURE
-    is_tracked = has_id & (is_seen | (is_predictable & is_in_picture))
+    is_expected = has_id & (is_seen | (is_predictable & is_in_picture))
+    watched_s = np.array([track.seen_s - track.born_s for track in tracks])
+    is_tracked = is_expected & (everybody.seconds_since_seen <= watched_s)  # a glimpse says little of where they go
     is_validated = is_seen & np.array([track.is_validated for track in tracks])
     is_staying = ~np.array([track.is_leaving for track in tracks])
     is_held = has_id & is_staying & (line.range_m < NEAR_M) & (everybody.seconds_since_seen <= hold_s)
@@ -56,7 +58,7 @@ def report(tracks: list[Track], scene: Scene, hold_s: float) -> tuple[Detections
         velocity=_against_the_camera(everybody, np.array([track.born_s for track in tracks])),
         velocity_covariance=everybody.velocity_covariance,
     )
-    return tracked[is_tracked], everybody[is_tracked | is_validated | is_held]
+    return tracked[is_tracked], everybody[is_expected | is_validated | is_held]
 
 
 def _as_people(tracks: list[Track], scene: Scene) -> People:

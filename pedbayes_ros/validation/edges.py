@@ -1,7 +1,7 @@
 """The edges of each Bayesian network, and what each observes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ class Edge:
     bounds: tuple[float, float] = (-np.inf, np.inf)  # of the forest's log ratio
     rises: bool = False  # more of its one feature never speaks against a person
     believes: str = ""  # a feature that holds a detector's own log odds, which this edge passes on
+    is_learnt: bool = True  # else it earns nothing here, and only a model of format 1 has its forest
 
     def table(self, features: Mapping[str, Array]) -> Array:
         return np.column_stack([features[name] for name in self.features])
@@ -27,15 +28,22 @@ PAPER_EDGES = {
     "foreground": Edge(("foreground",)),
 }
 # The lower bounds keep a child, a person on a ramp, a distant one and one who stands still.
-HOG_EDGES = {
-    "confidence": Edge(("confidence",)),
+_SHARED_EDGES = {
     "look": Edge(("look", "agreement")),
-    "near": Edge(("near", "height_share"), believes="steady_belief"),
     "ground": Edge(("misfit",), (-1.5, 1.5)),
     "size": Edge(("height_px",), (-2.5, 0.0), rises=True),
     "occlusion": Edge(("covered", "duplicate")),
     "history": Edge(("past_look", "past_confidence", "age_s")),
     "foreground": Edge(("foreground",), (-1.0, 2.0)),
 }
-BELIEVED_EDGES = {name: edge for name, edge in HOG_EDGES.items() if name != "near"}
-BELIEVED_EDGES["confidence"] = Edge((), believes="belief")
+HOG_EDGES = {
+    "confidence": Edge(("confidence",)),
+    "near": Edge(("near", "height_share"), believes="steady_belief"),
+    **_SHARED_EDGES,
+    "occlusion": replace(_SHARED_EDGES["occlusion"], is_learnt=False),
+}
+BELIEVED_EDGES = {
+    "confidence": Edge((), believes="belief"),
+    **_SHARED_EDGES,
+    "history": replace(_SHARED_EDGES["history"], is_learnt=False),
+}

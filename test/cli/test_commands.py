@@ -8,6 +8,7 @@ import struct
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -53,6 +54,22 @@ def results(sequence, tmp_path_factory):
     out = tmp_path_factory.mktemp("results")
     pedbayes("run", sequence, "--out", out, "--video")
     return out
+
+
+def test_the_result_files_keep_all_that_release_0_1_0_wrote(results):
+    def last_line(folder):
+        return json.loads((folder / "pedestrians.jsonl").read_text().splitlines()[-1])
+
+    def types_of(record):
+        return {(name, type(value), np.shape(value) if name != "evidence" else ()) for name, value in record.items()}
+
+    released = Path(__file__).parents[1] / "released/results-0.1.0"
+    then, now = last_line(released), last_line(results)
+    assert then.keys() <= now.keys() and now["status"] == then["status"]
+    for name in ("validated", "tracked"):
+        assert types_of(then[name][0]) == types_of(now[name][0])
+    for name in ("scored.txt", "validated.txt", "tracked.txt"):
+        assert {np.loadtxt(folder / name, delimiter=",").shape[1] for folder in (released, results)} == {10}
 
 
 def test_run_writes_tables_lines_and_a_video(results):

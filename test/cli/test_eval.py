@@ -1,6 +1,7 @@
 """`pedbayes eval` on labels as tools export them, and on results as they come."""
 
 import json
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 from pedbayes_ros.cli.main import pedbayes
 
 COUNT = 20
+RELEASED = Path(__file__).parents[1] / "released/results-0.1.0"
 
 
 def person(frame):
@@ -88,3 +90,14 @@ def test_scores_that_are_no_probabilities_get_no_brier_score(tmp_path):
     export(tmp_path)
     figures, said = scored(tmp_path, table(tmp_path / "t.txt", [(*person(n), 55) for n in range(1, COUNT + 1)]))
     assert figures["q"] == 100 and "brier" not in figures and "calibration_error" not in figures and "left out" in said
+
+
+def test_the_results_of_release_0_1_0_are_still_scored(tmp_path):
+    """That release wrote them for two people who stand on the tests' street."""
+    (tmp_path / "img1").mkdir()
+    for number in (1, 2, 3):
+        cv2.imwrite(str(tmp_path / f"img1/{number}.png"), np.zeros((8, 8), np.uint8))
+    for result in (RELEASED, RELEASED / "tracked.txt"):
+        figures, _ = scored(tmp_path, result, "--labels", str(RELEASED.with_name("labels.txt")))
+        assert figures["q"] == 100 and abs(figures["feet_bias_px"]) < 3
+    assert figures["idf1"] == 100
