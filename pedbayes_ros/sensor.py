@@ -73,14 +73,18 @@ class PeopleSensor:
         """
         if not np.isfinite(time_s):
             raise InputError(f"time_s must be a number of seconds, not {time_s}")
-        admission, outside = self._pipeline.admission, None if boxes is None else np.reshape(boxes, (-1, 5)) * 1.0
+        admission, outside = self._pipeline.admission, _outside(boxes)
         with self._thread_pools.limit(limits=1):  # the matrices are small, so more threads would only spin
             frame = admission.update(_bgr(image), round(time_s * 1e9), self._info, _placement(pose))
             result = self._pipeline.update(frame, outside)
-        problem = admission.blindness and f"the picture is {admission.blindness}"
-        problem = problem or self._pipeline.detector.problem or admission.calibration_problem or admission.lens_problem
         people = _in_metres(result.people) if frame.scene.camera else _in_pixels(result)
-        return Observation(frame.scene.status, problem, people, result.target)
+        return Observation(frame.scene.status, self._problem(), people, result.target)
+
+    def _problem(self) -> str:
+        admission = self._pipeline.admission
+        if admission.blindness:
+            return f"the picture is {admission.blindness}"
+        return self._pipeline.detector.problem or admission.calibration_problem or admission.lens_problem
 
     def follow(self, person: int = 0) -> int:
         """Makes that id the target, or for 0 the nearest person ahead. Gives the id."""
@@ -109,6 +113,15 @@ def _bgr(image: Array) -> Array:
     check_size(image.shape[1], image.shape[0])
     pixels = eight_bit(np.atleast_3d(image))
     return cv2.cvtColor(pixels, TO_BGR[pixels.shape[2]]) if pixels.shape[2] in TO_BGR else pixels.copy()
+
+
+def _outside(boxes: Array | None) -> Array | None:
+    if boxes is None:
+        return None
+    rows = np.array(boxes, float, ndmin=2)
+    if rows.size and rows.shape[1:] != (5,):
+        raise InputError(f"boxes must be rows of left, top, width, height and score, not of shape {rows.shape}")
+    return rows.reshape(-1, 5)
 
 
 def _placement(pose: Array | None) -> Placement:

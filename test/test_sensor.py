@@ -58,6 +58,7 @@ def test_without_a_calibration_people_have_boxes_and_no_metres_and_blindness_is_
         ((np.zeros((3, 9, 9), np.uint8), 0), "BGR or grey"),
         ((np.zeros((9, 9), np.uint8), np.nan), "time_s"),
         ((np.zeros((9, 9), np.uint8), 0, np.ones((4, 4))), "a rotation"),
+        ((np.zeros((9, 9), np.uint8), 0, None, np.ones((5, 4))), "height and score"),
     ],
 )
 def test_a_bad_argument_is_named(arguments, cause):

@@ -35,14 +35,18 @@ def read_coco(path: Path) -> list[Still]:
 
 
 def _still(path: Path, image: dict[str, Any], annotations: list[dict[str, Any]]) -> Still:
-    people = [_figure(annotation) for annotation in annotations if not annotation.get("iscrowd")]
-    crowds = [annotation["bbox"] for annotation in annotations if annotation.get("iscrowd")]
+    people = [_figure(annotation) for annotation in annotations if not _is_crowd(annotation)]
+    crowds = [annotation["bbox"] for annotation in annotations if _is_crowd(annotation)]
     file = _image_file(path, image["file_name"])
     size = size_of(file)
     stated = int(image.get("width") or size[0]), int(image.get("height") or size[1])
     if stated != size:
         raise InputError(f"{file} is {size[0]}x{size[1]}, but {path} labels it as {stated[0]}x{stated[1]}")
     return Still(file, size, people, np.array(crowds, float).reshape(-1, 4))
+
+
+def _is_crowd(annotation: dict[str, Any]) -> bool:
+    return bool(int(annotation.get("iscrowd") or 0))
 
 
 def _figure(annotation: dict[str, Any]) -> Figure:

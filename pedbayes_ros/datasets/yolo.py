@@ -33,7 +33,7 @@ def read_yolo(folders: list[Path], classes: Path | None) -> list[Still]:
 
 
 def _class_names(path: Path) -> Mapping[int, str]:
-    if path.suffix not in (".yaml", ".yml"):
+    if path.suffix.lower() not in (".yaml", ".yml"):
         return dict(enumerate(read_text(path).strip().splitlines()))
     try:
         names = yaml.safe_load(read_text(path))["names"]

@@ -49,7 +49,9 @@ class ExternalDetector(Source):
     def _in_source(self, boxes: Array, source_size: tuple[int, int]) -> Array:
         """Undoes the way in which the camera's image was fitted into the other detector's picture."""
         settings = self._settings
-        corners, sizes = boxes[:, :2], boxes[:, 2:] - settings.external_corners * boxes[:, :2]
+        corners, sizes = boxes[:, :2], boxes[:, 2:]
+        if settings.external_corners:
+            sizes = sizes - corners
         own_size = np.array([settings.external_width or source_size[0], settings.external_height or source_size[1]])
         zoom = own_size / source_size
         if settings.external_fit != "stretched":

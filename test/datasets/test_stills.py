@@ -43,6 +43,7 @@ LAYOUTS = {
         "valid/_annotations.coco.json": "",
     },
     "COCO from Windows": {"x.json": "\ufeff" + coco({"file_name": "images\\a.png"}), "images/a.png": IMAGE},
+    "COCO with numbers as text": {"x.json": coco(iscrowd="0", bbox=list(map(str, BOX))), "a.png": IMAGE},
     "Ultralytics": {
         "data.yaml": "names: {0: car, 1: person}",
         "images/train/a.png": IMAGE,
@@ -73,6 +74,11 @@ def test_silhouettes_and_keypoints_are_read(tmp_path):
     (person,) = open_stills(write(tmp_path, {"x.json": labels, "a.png": IMAGE}) / "x.json")[0].people
     assert person.mask((200, 100)).sum() == pytest.approx(40 * 80 / 2, rel=0.1)
     assert person.keypoints[16].tolist() == [30, 20, 2]
+
+
+def test_a_class_list_in_capitals_is_still_yaml(tmp_path):
+    write(tmp_path, {"DATA.YAML": "names:\n  0: car\n  1: person", "a.png": IMAGE, "a.txt": f"1 {ROW}"})
+    assert open_stills(tmp_path / "DATA.YAML")[0].boxes == pytest.approx(np.array([BOX]))
 
 
 def test_an_image_without_a_text_file_shows_nobody(tmp_path):
