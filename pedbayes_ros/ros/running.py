@@ -1,6 +1,7 @@
 """A process of nodes, from its command line to its exit. Each node has a thread and an executor of its own."""
 
 import itertools
+import os
 import signal
 import sys
 import threading
@@ -16,6 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 from pedbayes_ros.core.errors import REFUSED, InputError, Refusal
 from pedbayes_ros.ros import fast_dds, parameter_files
 from pedbayes_ros.ros.base import STEADY_CLOCK, BaseNode, Process
+from pedbayes_ros.ros.dead_ports import CHECK_S, MAPS, DeadPort, DeadPorts
 from pedbayes_ros.ros.graph import NODES, PARAMETER_FILE, STAY_IF_REFUSED
 from pedbayes_ros.ros.health import PERIOD_S, Health, Problem
 from pedbayes_ros.ros.node_settings import LifecycleSettings
@@ -43,8 +45,12 @@ def run(*kinds: type[BaseNode]) -> None:
         if STAY_IF_REFUSED not in arguments:
             sys.exit(REFUSED)
         _spin([_herald(kinds[0].NAME, str(error))], signalled)
+    except DeadPort as error:
+        print(error, file=sys.stderr, flush=True)
     finally:
         rclpy.try_shutdown()
+    if not signalled.is_set():
+        os.execv(sys.executable, sys.orig_argv)
 
 
 def _started(kinds: Sequence[type[BaseNode]], arguments: Mapping[str, str]) -> list[BaseNode]:
@@ -56,6 +62,8 @@ def _started(kinds: Sequence[type[BaseNode]], arguments: Mapping[str, str]) -> l
         raise InputError(str(error)) from None
     if PARAMETER_FILE in arguments:
         _name_unmatched_sections(arguments[PARAMETER_FILE], nodes[0])
+    if MAPS.exists():
+        nodes[0].create_timer(CHECK_S, DeadPorts().check, clock=STEADY_CLOCK)
     for node in nodes:
         if node.settings.of(LifecycleSettings).autostart:
             node.trigger_configure()

@@ -1,6 +1,8 @@
 """What a robot's stack does to the nodes, and that they never harm it."""
 
 import os
+import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -160,3 +162,30 @@ def test_colcon_test_has_the_tests_to_run():
     if not build.is_dir():
         pytest.skip("needs the build of `make setup`")
     assert "pytest" in subprocess.check_output(["ctest", "--show-only"], cwd=build, text=True)
+
+
+def kill_between_two_messages(process):
+    """Leaves its shared-memory port as Fast DDS 2.14 does if a reader is killed then: in use, and no more."""
+    in_use, listener_bytes, listeners = 1, 20, 1024
+    process.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, process.pid, os.WSTOPPED)
+    locks = [os.readlink(link) for link in Path(f"/proc/{process.pid}/fd").iterdir()]
+    ports = [lock.removesuffix("_el") for lock in locks if re.fullmatch(r"/dev/shm/fastrtps_port\d+_el", lock)]
+    if not ports:
+        pytest.skip("needs Fast DDS 2, with shared memory")
+    for port in ports:
+        with open(port, "r+b") as file:
+            file.seek(file.read().index(b"fastrtps\0") - listeners * listener_bytes)
+            file.write(bytes([in_use]))
+    process.kill()
+    process.wait()
+
+
+def test_output_resumes_after_a_kill_that_fast_dds_does_not_notice(rig):
+    validated, camera = rig.listen(topics.VALIDATED), rig.camera()
+    graph = rig.graph()
+    rig.until(sees(validated), camera.send)
+    kill_between_two_messages(graph.processes["localiser"])
+    graph.start("localiser")
+    killed_ns = camera.stamp_ns
+    rig.until(lambda: stamp_of(validated[-1]) > killed_ns and sees(validated)(), camera.send)
