@@ -274,6 +274,6 @@ def test_replay_publishes_a_stream(rig):
     rig.graph(one_process=True)
     with serving(lambda: rig.street.picture(PEOPLE)) as url:
         replay = rig.process(*PEDBAYES, "replay", url)
-        rig.until(sees(tracked))
+        rig.until(lambda: tracked and len(tracked[-1].detections) == 2)
         replay.send_signal(signal.SIGINT)
         assert replay.wait() == 0

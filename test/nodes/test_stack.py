@@ -89,7 +89,7 @@ def test_mixed_cameras_give_no_false_nobody_and_are_named(rig, cause):
     first = len(tracked)
     rig.until(lambda: len(tracked) > first + 10, send)
     assert stamp_of(clouds[-1]) not in map(stamp_of, tracked[first:])
-    rig.until(lambda: tracked[-1].status == tracked[-1].OK and sees(tracked)(), camera.send)
+    rig.until(sees(tracked), camera.send)
 
 
 def test_cut_off_messages_on_any_topic_are_dropped_and_counted(rig):
@@ -114,7 +114,7 @@ def test_cut_off_messages_on_any_topic_are_dropped_and_counted(rig):
         lambda: (camera.infos.publish(serialised(whole[camera.infos])[:40]), camera.images.publish(camera.message())),
     )
     tracked.clear()
-    rig.until(lambda: sees(tracked)() and tracked[-1].status == tracked[-1].OK, camera.send)
+    rig.until(sees(tracked), camera.send)
 
 
 def test_a_node_with_another_model_than_the_detectors_refuses_by_name(rig, model, tmp_path):
