@@ -43,6 +43,13 @@ def test_from_a_weaving_robot_a_stander_stands_a_walker_walks_and_the_ellipses_h
     assert np.mean(inside) >= 0.9
 
 
+def test_two_people_who_close_up_in_the_picture_give_no_third(drive):
+    trip = drive()
+    for step in range(30, 45):
+        result = trip.frame(weaving(step), STANDER, Walker("blue", 7 - 0.03 * step, -2.2 + 0.06 * step))
+        assert len(result.people) == 2
+
+
 def test_tracked_keeps_the_velocity_against_the_camera(drive):
     trip = drive(BOXES)
     tracked = [trip.frame(Robot(0.05 * step), STANDER) for step in range(15)][-1].tracked

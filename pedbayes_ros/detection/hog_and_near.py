@@ -43,7 +43,7 @@ def one_a_person(upright: Detections, near: Detections) -> Detections:
     """
     agreement = _agreement(upright, near)
     is_left = _is_left_to_the_look(near, upright)
-    stands_for = agreement | (_stand_ins(upright, near) & is_left)
+    stands_for = _best_look_of(agreement | (_stand_ins(upright, near) & is_left), upright)
     belief = np.where(stands_for, near.cues.belief, 0).max(axis=1, initial=0)
     upright = upright.with_cues(belief=np.where(belief > 0, belief, np.nan))
 
@@ -66,6 +66,12 @@ def _stand_ins(upright: Detections, near: Detections) -> Array:
     """For each pair, whether that is the look's best box on the near one. It keeps whom that one gives up."""
     overlaps = iou(_visible(upright), near.boxes) * (upright.cues.look > 0)[:, None]
     return (overlaps > REPLACED_IOU) & (overlaps == overlaps.max(axis=0, initial=0))
+
+
+def _best_look_of(pairs: Array, upright: Detections) -> Array:
+    """A near box is one person, so it speaks for one candidate. The look also takes a couple for a giant's legs."""
+    looks = np.where(pairs, upright.cues.look[:, None], -np.inf)
+    return pairs & (looks == looks.max(axis=0, initial=-np.inf))
 
 
 def _is_left_to_the_look(near: Detections, upright: Detections) -> Array:
