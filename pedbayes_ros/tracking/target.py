@@ -73,7 +73,10 @@ class Target:
         if self._likeness is None:
             return
         elapsed_s, self._time_s = scene.time_s - self._time_s, scene.time_s
-        self._track = next((track for track in tracks if self._id and track.id == self._id), None)
+        if self._track in tracks:
+            self._id = self._track.id  # a young track may have got an older id back
+        else:
+            self._track = next((track for track in tracks if self._id and track.id == self._id), None)
         if self._track in views:
             self._check(self._likeness, self._track, views, elapsed_s)
         if self._track not in views:

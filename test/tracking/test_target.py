@@ -53,3 +53,10 @@ def test_somebody_who_walks_up_until_only_legs_are_left_stays_the_target(followi
     first = stand(following, TARGET, frames=1)[-1].target
     results = [following.frame(Robot(), Walker("red", x, 0)) for x in [*np.arange(4, 0.8, -0.1), *[0.8] * 10]]
     assert {result.target for result in results} == {first}
+
+
+def test_the_target_stays_when_their_track_gets_an_older_id_back(following):
+    tracker = following.pipeline.tracker
+    (track,) = filter(tracker.target.is_on, tracker._tracks)
+    track.id = 77
+    assert stand(following, OTHER, frames=1)[-1].target == 77
