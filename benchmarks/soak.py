@@ -16,6 +16,7 @@ from benchmarks.speed import resident_mb
 from pedbayes_ros.datasets.source import open_sequence
 from pedbayes_ros.intake.camera_topics import CAMERA_FRAME
 from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.fast_dds import use_own_profile
 from pedbayes_ros.ros.messages import header_of
 from pedbayes_ros.ros.processes import Graph
 
@@ -69,6 +70,7 @@ def main():
     options.add_argument("--hz", type=int, default=10)
     options.add_argument("--one-process", action="store_true", help="which is never killed, so that its memory shows")
     arguments = options.parse_args()
+    use_own_profile()  # for the camera too, as docs/stack.md advises
     live, rng = Live(open_sequence(arguments.data / "sequences/KITTI-17")), np.random.default_rng(0)
     send_tf, rows = odometry(live), []
     with Graph("static", {"one_process": arguments.one_process}) as graph:

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Lets Fast DDS carry camera frames on one machine. Our nodes use it unless you have a profile of your own. For a
-     best-effort camera, name it in FASTRTPS_DEFAULT_PROFILES_FILE for the camera's process too. It costs 17 MB a process.
+<!-- Lets Fast DDS carry camera frames on one machine. Our nodes use it unless you have a profile of your own.
+     Name it in FASTRTPS_DEFAULT_PROFILES_FILE for the camera's process too. It costs 17 MB a process.
 
      A segment holds at most port_queue_capacity buffers of up to 65,500 bytes. With room for twice that many and one
      more, some hole always fits the next, wherever those lie that a killed reader has left behind. -->

@@ -23,6 +23,7 @@ IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
 LARGE_IMAGES = (
     "its publisher is best effort, which loses large images: make it reliable, or use config/fastdds_large_images.xml"
 )
+ONLY_CALIBRATIONS = "the calibration still comes, so start the camera's driver with config/fastdds_large_images.xml"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,7 @@ class CameraInput:
         self.info_topic = self._infos.name
         self.steadiness = Steadiness(self._images)
         self._unread_info: Delivery | None = None
+        self._last_info_s = -STALE_S
         self._info: CameraInfo | None = None
         self._since_check = {"images": 0, "infos": 0}
         self._losing = False
@@ -75,7 +77,7 @@ class CameraInput:
 
     def _on_info(self, delivery: Delivery) -> None:
         self._since_check["infos"] += 1
-        self._unread_info = delivery
+        self._unread_info, self._last_info_s = delivery, time.monotonic()
 
     def message(self, arrival: Arrival) -> Any:
         return parse(arrival.delivery.raw, self._kind)
@@ -96,7 +98,9 @@ class CameraInput:
         name, last_s = self._images.name, self._node.health.last_input_s
         silence_s = time.monotonic() - (last_s or self._node.health.started_s)
         if last_s and silence_s > STALE_S:
-            return [Problem("dead", f"no image on {name} for {silence_s:.0f} s: check the camera and its driver", True)]
+            is_alive = time.monotonic() - self._last_info_s < STALE_S / 2
+            remedy = ONLY_CALIBRATIONS if is_alive else "check the camera and its driver"
+            return [Problem("dead", f"no image on {name} for {silence_s:.0f} s: {remedy}", True)]
         if not last_s and silence_s > PATIENCE_S:
             return [Problem("absent", f"no image has come on {name}: {self._why_none()}")]
         if self._since_check["infos"] >= 40:  # a driver sends one with each image, which may come in twice

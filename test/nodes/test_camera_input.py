@@ -107,6 +107,15 @@ def test_a_camera_that_dies_gives_an_error_and_never_a_fresh_nobody(rig):
     assert rig.status("detector").level == ERROR and len(heard) == count
 
 
+def test_images_that_stop_while_the_calibration_comes_are_put_down_to_the_transport(rig):
+    heard, camera = rig.listen(topics.CANDIDATES), rig.camera()
+    rig.graph(only=["detector"])
+    rig.until(lambda: heard, camera.send)
+    info = camera_info_message(INFO, camera.last.header)
+    rig.until(lambda: rig.says("detector", "fastdds_large_images.xml"), lambda: camera.infos.publish(info))
+    assert rig.status("detector").level == ERROR
+
+
 @pytest.mark.parametrize("profile", [BEST_EFFORT, 10], ids=["best effort", "reliable"])
 @pytest.mark.parametrize("camera_first", [False, True])
 def test_any_camera_works_whichever_starts_first(rig, profile, camera_first):
