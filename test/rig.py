@@ -160,5 +160,5 @@ class Camera:
 
 
 def sees(heard, count=2):
-    """A condition: the newest message holds that many people. Until the calibration has come, their ids will not last."""
+    """A condition: the newest message holds that many people, and the calibration has come, so that their ids last."""
     return lambda: bool(heard) and heard[-1].status == heard[-1].OK and len(heard[-1].detections) == count
