@@ -153,7 +153,8 @@ def test_earlier_results_are_not_overwritten_unasked_nor_by_a_run_that_fails(seq
 
 
 def stopped(video, out, number):
-    process = subprocess.Popen([*COMMAND, "run", video, "--out", out, "--overwrite"], stderr=subprocess.PIPE, text=True)
+    command = ["env", "--default-signal", *COMMAND]  # the tests may run under nohup
+    process = subprocess.Popen([*command, "run", video, "--out", out, "--overwrite"], stderr=subprocess.PIPE, text=True)
     while not any(path.stat().st_size for path in out.glob(".*/pedestrians.jsonl")):
         assert process.poll() is None
         time.sleep(0.05)
