@@ -100,4 +100,5 @@ def test_the_results_of_release_0_1_0_are_still_scored(tmp_path):
     for result in (RELEASED, RELEASED / "tracked.txt"):
         figures, _ = scored(tmp_path, result, "--labels", str(RELEASED.with_name("labels.txt")))
         assert figures["q"] == 100 and abs(figures["feet_bias_px"]) < 3
+    pytest.importorskip("trackeval")
     assert figures["idf1"] == 100

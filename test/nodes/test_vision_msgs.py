@@ -10,7 +10,7 @@ pytest.importorskip("message_filters", reason="needs ROS's message_filters")
 def test_tracked_people_go_out_as_detection_2d(rig):
     heard, tracked, camera = rig.listen(topics.DETECTIONS_2D), rig.listen(topics.TRACKED), rig.camera()
     rig.graph()
-    rig.until(lambda: sees(heard)() and sees(tracked)(), camera.send)
+    rig.until(lambda: heard and sees(tracked)(), camera.send)
     rig.until_answered(camera, heard, tracked)
     for theirs, ours in zip(heard[-1].detections, tracked[-1].detections, strict=True):
         assert (theirs.id, theirs.results[0].hypothesis.class_id) == (str(ours.id), "person")
@@ -23,9 +23,8 @@ def test_an_external_detector_is_paired_by_stamp_through_laps_and_its_faults_are
     publisher = rig.node.create_publisher(vision.Detection2DArray, "/yolo", 10)
 
     def send(class_id="0", late_ns=0):
-        image = camera.message()
-        camera.images.publish(image)
-        boxes = vision.Detection2DArray(header=image.header)
+        camera.send()
+        boxes = vision.Detection2DArray(header=camera.last.header)
         boxes.header.stamp.nanosec += late_ns
         for left, top, width, height in (rig.street.box(person).tolist() for person in PEOPLE):
             one = vision.Detection2D(results=[vision.ObjectHypothesisWithPose()])
