@@ -163,10 +163,9 @@ def test_velocities_come_from_stamps_alone(rig, sim_time, clock, period_s):
 def test_output_resumes_after_each_node_is_killed_and_no_id_goes_to_somebody_else(rig):
     tracked, camera, graph = running(rig, "static", one_process=False)
     for name in NODES["static"]:
-        before = ids(tracked[-1])
+        before, killed_ns = ids(tracked[-1]), camera.stamp_ns
         graph.processes[name].kill()
         graph.processes[name].wait()
-        rig.spin(0.3)
         camera.people = [
             Person(who, x, 6)
             for who, x in zip(
@@ -174,9 +173,8 @@ def test_output_resumes_after_each_node_is_killed_and_no_id_goes_to_somebody_els
             )
         ]
         camera.stamp_ns += 2 * 10**9 if name != "reidentifier" else 0
-        tracked.clear()
         graph.start(name)
-        rig.until(sees(tracked), camera.send)
+        rig.until(lambda killed_ns=killed_ns: stamp_of(tracked[-1]) > killed_ns and sees(tracked)(), camera.send)
         assert not ids(tracked[-1]) & before, name
 
 
