@@ -162,3 +162,8 @@ class Camera:
 def sees(heard, count=2):
     """A condition: the newest message holds that many people, and the calibration has come, so that their ids last."""
     return lambda: bool(heard) and heard[-1].status == heard[-1].OK and len(heard[-1].detections) == count
+
+
+def sees_after(heard, stamp_ns):
+    """As `sees`, in a later frame: answers to earlier ones may still be on their way."""
+    return lambda: sees(heard)() and stamp_of(heard[-1]) > stamp_ns

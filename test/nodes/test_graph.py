@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from rig import PEDBAYES, PEOPLE, sees
+from rig import PEDBAYES, PEOPLE, sees, sees_after
 from streaming import serving
 from street import Person
 
@@ -174,7 +174,7 @@ def test_output_resumes_after_each_node_is_killed_and_no_id_goes_to_somebody_els
         ]
         camera.stamp_ns += 2 * 10**9 if name != "reidentifier" else 0
         graph.start(name)
-        rig.until(lambda killed_ns=killed_ns: stamp_of(tracked[-1]) > killed_ns and sees(tracked)(), camera.send)
+        rig.until(sees_after(tracked, killed_ns), camera.send)
         assert not ids(tracked[-1]) & before, name
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from rig import sees
+from rig import sees, sees_after
 
 from pedbayes_ros.core.errors import REFUSED
 from pedbayes_ros.core.model_file import model_bytes
@@ -187,5 +187,4 @@ def test_output_resumes_after_a_kill_that_fast_dds_does_not_notice(rig):
     rig.until(sees(validated), camera.send)
     kill_between_two_messages(graph.processes["localiser"])
     graph.start("localiser")
-    killed_ns = camera.stamp_ns
-    rig.until(lambda: stamp_of(validated[-1]) > killed_ns and sees(validated)(), camera.send)
+    rig.until(sees_after(validated, camera.stamp_ns), camera.send)
