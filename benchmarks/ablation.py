@@ -1,59 +1,18 @@
-"""What each part and edge is worth: the edges are trained again without it, and judged on the sequence left out."""
+"""What flow and each edge are worth: the edges are trained again without it, and judged on the sequence left out."""
 
 import dataclasses
 
-import numpy as np
-
 from benchmarks.common import Table
-from benchmarks.held_out import town_of
+from benchmarks.held_out import network_behind, town_of
 from pedbayes_ros import recipes
-from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_OTHERS
-from pedbayes_ros.detection.detector import Detector
-from pedbayes_ros.detection.hog_and_near import HogAndNear
-from pedbayes_ros.detection.near.network import NearNetwork
-from pedbayes_ros.detection.settings import DetectorSettings
-from pedbayes_ros.detection.upright.guided import GuidedHog
-from pedbayes_ros.detection.upright.look import Look
-from pedbayes_ros.detection.upright.second_look import SecondLook
-from pedbayes_ros.localisation.observation import LOOK_SIGMA
-from pedbayes_ros.scene.mount import MountSettings
-from pedbayes_ros.scene.surveyor import Surveyor
 from pedbayes_ros.training.default_recipe import with_edges
 from pedbayes_ros.training.samples import Samples
-from pedbayes_ros.validation.edges import Edge
+from pedbayes_ros.validation.edges import DEFAULT_EDGES
 from pedbayes_ros.validation.network import Network
 from pedbayes_ros.validation.validator import Validator, ValidatorSettings
 
-LOG_ODDS_A_SCORE = 3.0  # of HOG, where its score stands in for the second look's
 
-
-class NoHog(GuidedHog):
-    def update(self, image, scene, known):
-        return np.zeros((0, 4)), np.zeros(0)
-
-
-class NoNearNetwork(NearNetwork):
-    def cells(self, picture):
-        return super().cells(picture)[:0]
-
-
-class NoSecondLook(SecondLook):
-    def update(self, picture, proposed, hints):
-        count, look = len(proposed), LOG_ODDS_A_SCORE * proposed.score
-        sigma = np.full((count, 2), LOOK_SIGMA)
-        return proposed.with_cues(is_carried=np.zeros(count), look=look, look_box=proposed.boxes, look_row_sigma=sigma)
-
-
-def recorded_with(recording, model, hog=GuidedHog, look=SecondLook, near=NearNetwork):
-    settings = DetectorSettings()
-    parts = hog(model.part("hog")["weights"], settings), look(Look(model.part("look"))), near(model.part("near"))
-    detector = Detector("hog", HogAndNear(*parts, settings), Surveyor(MountSettings()))
-    return dataclasses.replace(
-        recording, candidates={n: detector.update(f) for n, f, _ in recording.frames("ablating")}
-    )
-
-
-def without_flow(recording, _model):
+def without_flow(recording):
     """In an epoch of its own, a frame is linked to no other. So there is no history either."""
 
     def alone(number, found):
@@ -62,26 +21,13 @@ def without_flow(recording, _model):
     return dataclasses.replace(recording, candidates={n: alone(n, c) for n, c in recording.candidates.items()})
 
 
-PARTS = {
-    "without HOG": lambda recording, model: recorded_with(recording, model, hog=NoHog),
-    "without the second look": lambda recording, model: recorded_with(recording, model, look=NoSecondLook),
-    "without the near network": lambda recording, model: recorded_with(recording, model, near=NoNearNetwork),
-    "without flow": without_flow,
-}
-
-
-def learnt_edges(network):
-    edges = recipes.DEFAULT_EDGES[network]
-    return {name: edge for name, edge in edges.items() if edge.is_learnt and name != "foreground"}
-
-
 def choices(network):
-    """The sets of edges to try. One that passes on a detector's own belief goes on doing so, but learns nothing."""
-    edges = learnt_edges(network)
-    idle = {name: dataclasses.replace(edge, features=()) for name, edge in edges.items()}
-    found = {"all": edges} | {f"without the edge {n}": edges | {n: idle[n]} for n in edges if edges[n].features}
-    found["the edge confidence alone"] = idle | {"confidence": edges["confidence"]}
-    return found | ({"the second look's score alone": {"look": Edge(("look",))}} if network == BEHIND_HOG else {})
+    """The sets of edges to try, all with `confidence`."""
+    edges = {name: edge for name, edge in DEFAULT_EDGES[network].items() if name != "foreground"}
+    found = {"all": edges, "confidence alone": {"confidence": edges["confidence"]}}
+    for name in list(edges)[1:]:
+        found[f"without {name}"] = {other: edge for other, edge in edges.items() if other != name}
+    return found
 
 
 def judged(held_out, network, recordings, source, choices):
@@ -104,12 +50,12 @@ def validator_of(model, network, edges):
 
 
 def report_ablation(held_out, source, report):
-    network = BEHIND_HOG if source == "hog" else BEHIND_OTHERS
-    recordings = {name: own for name, own in held_out.recordings.items() if (name == "hog") == (source == "hog")}
+    network = network_behind(source)
+    recordings = {name: held_out.recordings(name) for name in held_out.sources(network)}
     tables = judged(held_out, network, recordings, source, choices(network))
-    for title, changed in PARTS.items() if source == "hog" else ():
-        own = {name: changed(recording, held_out.base) for name, recording in recordings[source].items()}
-        tables |= judged(held_out, network, {source: own}, source, {title: learnt_edges(network)})
+    if source == "network":
+        own = {name: without_flow(recording) for name, recording in recordings[source].items()}
+        tables |= judged(held_out, network, {source: own}, source, {"without flow": choices(network)["all"]})
     qs = {title: {n: table.accepted().figures()["q"] for n, table in own.items()} for title, own in tables.items()}
     briers = {title: {n: table.figures()["brier"] for n, table in own.items()} for title, own in tables.items()}
     report.by_sequence(f"Behind {source}: Q", qs)

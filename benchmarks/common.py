@@ -15,6 +15,8 @@ from pedbayes_ros.evaluation.matching import match
 from pedbayes_ros.output.records import mot_row, records
 from pedbayes_ros.pipeline import Pipeline
 
+OWN_DETECTORS = ("network", "hog")
+
 
 def parser(description):
     cv2.setNumThreads(1)
@@ -29,8 +31,8 @@ def sequences_in(data):
 
 
 def detections_of(sequence, source):
-    """The file behind a source such as "yolox"; None for HOG."""
-    return None if source == "hog" else sequence.path / "det" / f"{source}.txt"
+    """The file behind a source such as "yolox"; None for our own detectors."""
+    return None if source in OWN_DETECTORS else sequence.path / "det" / f"{source}.txt"
 
 
 @dataclass
@@ -55,10 +57,10 @@ class Table:
         return match(self.labels, self.rows, self.found)
 
 
-def run(sequence, model, source="hog", static=False, **settings):
+def run(sequence, model, source="network", static=False, **settings):
     """A `Table` for each list of detections in the pipeline's result."""
     file, labels = detections_of(sequence, source), read_labels(sequence)
-    pipeline = Pipeline(model, {"detector": "external" if file else "hog"} | settings, static)
+    pipeline = Pipeline(model, {"detector": "external" if file else source} | settings, static)
     outside = file and Outside(file)
     results = {
         n: pipeline.update(frame, outside and outside.of(n))

@@ -25,10 +25,10 @@ def botsort(sequence, boxes_of):
 
 
 def tracks_on(sequence, model, source):
-    """Each tracker's rows. Behind HOG, BoT-SORT gets our `validated`."""
+    """Each tracker's rows. Behind our own detector, BoT-SORT gets our `validated`."""
     result = run(sequence, model, source)
     found, labels = {"ours": result["tracked"].rows}, result["tracked"].labels
-    if source == "hog":
+    if source == "network":
         validated = result["validated"].found
         found["BoT-SORT"] = botsort(
             sequence, lambda n: (validated[n].scene.view.boxes_in_source(validated[n].boxes), validated[n].probability)
@@ -36,7 +36,7 @@ def tracks_on(sequence, model, source):
     else:
         outside = Outside(detections_of(sequence, source))
         found["BoT-SORT"] = botsort(sequence, lambda n: (outside.of(n)[:, :4], outside.of(n)[:, 4]))
-    for title, settings in CUES.items() if source == "hog" else ():
+    for title, settings in CUES.items() if source == "network" else ():
         tracker = Tracker(recipes.appearance(model, AppearanceSettings(**settings)), TrackerSettings())
         frames, scored = play(sequence, Admission(AdmissionSettings()), "tracking"), result["scored"].found
         found[title] = Table(labels, {n: tracker.update(frame, scored[n]).tracked for n, frame in frames}).rows
@@ -44,8 +44,10 @@ def tracks_on(sequence, model, source):
 
 
 def report_tracking(held_out, report):
-    for source in ("yolox", "frcnn", "hog"):
-        usable = {n: s for n, s in held_out.sequences.items() if source == "hog" or detections_of(s, source).exists()}
+    for source in ("yolox", "frcnn", "network"):
+        usable = {
+            n: s for n, s in held_out.sequences.items() if source == "network" or detections_of(s, source).exists()
+        }
         found = {name: tracks_on(sequence, held_out.model(name), source) for name, sequence in usable.items()}
         rows = []
         for title in next(iter(found.values())):

@@ -7,7 +7,7 @@ from benchmarks.precision_recall import Curve, plot, result_rows
 from pedbayes_ros.core.model import Part
 from pedbayes_ros.datasets.masked import read_masked_images
 from pedbayes_ros.datasets.sequence import Labels
-from pedbayes_ros.detection.upright.printed import exhaustive_hog
+from pedbayes_ros.detection import hog
 from pedbayes_ros.ism.general import GeneralModel
 from pedbayes_ros.training.ism import train_ism
 
@@ -39,7 +39,7 @@ def report_general_model(folder, base, report, out):
         split = Split(photos, first)
         part = train_ism(split.training)
         methods = {title: split.curve_of_ism(part, form) for form, title in FORMS.items()}
-        methods["HOG"] = split.curve(lambda image: exhaustive_hog(image, base.part("hog")["weights"], MIN_HEIGHT_PX))
+        methods["HOG"] = split.curve(lambda image: hog.detect(image, base.part("hog")["weights"], MIN_HEIGHT_PX))
         for title, curve in methods.items():
             rows.setdefault(title, {})[f"From image {first + 1}"] = float(curve.recall[curve.equal_error])
     report.by_sequence("Recall at equal error, with every fifth image of Penn-Fudan held out", rows)

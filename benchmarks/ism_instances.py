@@ -25,7 +25,7 @@ FRAMES_APART = 10_000  # between two sequences, when they are scored as one
 
 
 def report_added_recall(sequences, base, report, out):
-    """The tracker gets the general model's own boxes, with no second look and no network, and only people count
+    """The tracker gets the general model's own boxes, with no Bayesian network, and only people count
     who are seen, or whom an instance model finds.
 
     It takes for a person whatever the general model does at its equal error, and general detections fill its gaps.

@@ -19,17 +19,17 @@ from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.core.pose import Placement, Pose
 from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.core.view import View
-from pedbayes_ros.localisation.observation import observe
+from pedbayes_ros.detection.stance import from_bare_boxes
 from pedbayes_ros.output.obstacles import CHI2_95
 from pedbayes_ros.scene.body import BODY_HEIGHT_M, BODY_SIGMA
+from pedbayes_ros.scene.estimator import SceneEstimator
 from pedbayes_ros.scene.mount import MountSettings
-from pedbayes_ros.scene.surveyor import TEACHING_LOG_ODDS, Surveyor
 from pedbayes_ros.tracking.association import best_pairs
 from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
 
 PERIOD_S, SIZE = 0.1, (1241, 374)
 MOUNT = MountSettings(camera_height_m=1.65, camera_pitch_rad=0, camera_roll_rad=0)  # as KITTI states it
-TEACHING_SCORE = 0.8  # with no pictures there is no second look, so the surest boxes teach the ground
+TEACHING_SCORE = 0.8  # with no pictures there is no person network, so the surest boxes teach the ground
 FARTHEST_M, SPAN_FRAMES = 20.0, 3  # the true velocity is a difference over that many frames to each side
 ACCELERATIONS_M_S2 = (0.3, 1.0, 3.0)
 
@@ -72,18 +72,14 @@ class Drive:
 def ours(drive):
     """Position, velocity and the position's covariance in the camera's axes, by frame and true id."""
     model = load_model()
-    errors = model.part("behind_others/rows")
     appearance = recipes.appearance(model, AppearanceSettings(ism_regions_per_s=0, use_colour=False))
-    surveyor, tracker, found = Surveyor(MOUNT), Tracker(appearance, TrackerSettings()), {}
+    estimator, tracker, found = SceneEstimator(MOUNT), Tracker(appearance, TrackerSettings()), {}
     blank = np.zeros((8, 8, 3), np.uint8)
     for number, pose in enumerate(drive.poses):
         scene = Scene(View(SIZE), time_s=number * PERIOD_S, status=Status.OK, camera=drive.camera)
         frame, (boxes, scores) = Frame(blank, scene, Placement(in_world=pose)), drive.boxes(number)
-        scored = Detections.of(surveyor.update(frame), boxes, scores)
-        teachers = scored.with_cues(
-            look=np.where(scores > TEACHING_SCORE, TEACHING_LOG_ODDS + 1, np.nan), look_box=boxes
-        )
-        scored = observe(scored, errors).replace(scene=surveyor.learn(teachers), probability=scores)
+        scored = from_bare_boxes(Detections.of(estimator.update(frame), boxes, scores)).with_cues(network=scores)
+        scored = scored.replace(scene=estimator.learn(scored, scored[scores > TEACHING_SCORE]), probability=scores)
         world = tracker.update(frame, scored)
         for person, row in drive.matched(number, world.tracked.boxes):
             (one,) = np.flatnonzero(world.people.id == world.tracked.id[row])

@@ -15,7 +15,7 @@ from pedbayes_ros.core.pose import Placement, Pose, rotation_of, vector_of
 from pedbayes_ros.datasets.image_folder import image_files, read_image
 from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE, FRAME
 from pedbayes_ros.detection.onnx import OnnxDetector
-from pedbayes_ros.detection.proposer import MAX_CANDIDATES
+from pedbayes_ros.detection.settings import MAX_CANDIDATES
 from pedbayes_ros.intake.calibration import CameraInfo
 from pedbayes_ros.output.obstacles import rings
 from pedbayes_ros.pipeline import Pipeline
@@ -113,12 +113,13 @@ def detectors(data):
         return boxes[scores > 0.5]
 
     behind_yolox = Pipeline(model, {"detector": "onnx", "detector_model": network})
-    return {"default": shown_to(Pipeline(model)), "behind-yolox": shown_to(behind_yolox), "yolox": yolox_alone}
+    pipelines = {"default": Pipeline(model), "hog": Pipeline(model, {"detector": "hog"}), "behind-yolox": behind_yolox}
+    return {name: shown_to(pipeline) for name, pipeline in pipelines.items()} | {"yolox": yolox_alone}
 
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--detectors", nargs="*", default=["default", "behind-yolox", "yolox"])
+    options.add_argument("--detectors", nargs="*", default=["default", "hog", "behind-yolox", "yolox"])
     options.add_argument(
         "--kitchen", type=Path, help="a folder with an empty room's frames, poses and intrinsics, as in 7-Scenes"
     )

@@ -13,9 +13,9 @@ from benchmarks.precision_recall import result_rows
 from pedbayes_ros.core.boxes import around, centres
 from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.datasets.source import open_sequence, read_labels
+from pedbayes_ros.detection import hog
 from pedbayes_ros.detection.onnx import OnnxDetector
-from pedbayes_ros.detection.proposer import MAX_CANDIDATES
-from pedbayes_ros.detection.upright import hog, printed
+from pedbayes_ros.detection.settings import MAX_CANDIDATES
 from pedbayes_ros.evaluation.figures import recognition
 from pedbayes_ros.evaluation.matching import match
 from pedbayes_ros.pipeline import Pipeline
@@ -72,14 +72,10 @@ def time_hog(sequence, watch):
         image = shot.read()
         windows, scores = watch.timed("OpenCV's HOG", opencv_hog)(image)
         # OpenCV clips its windows to the picture, so their size is taken from the side that is whole.
-        heights = np.maximum(windows[:, 3:], 2 * windows[:, 2:3]) * hog.BODY_PX / hog.WINDOW_HEIGHT
-        bodies = around(centres(windows), heights * (hog.BODY_ASPECT, 1))
-        rows["OpenCV's HOG"].append(
-            result_rows(
-                shot.number, *hog.group(bodies, scores, printed.THRESHOLD, printed.SUPPRESS_IOU, MAX_CANDIDATES)
-            )
-        )
-        found = watch.timed("our kernel", printed.exhaustive_hog)(image, weights, 48)
+        heights = np.maximum(windows[:, 3:], 2 * windows[:, 2:3]) / hog.WINDOW[1]
+        bodies = around(centres(windows), heights * hog.BODY)
+        rows["OpenCV's HOG"].append(result_rows(shot.number, *hog.grouped(bodies, scores)))
+        found = watch.timed("our kernel", hog.detect)(image, weights, 48)
         rows["our kernel"].append(result_rows(shot.number, *found))
         frames.append(shot.number)
     return {

@@ -13,19 +13,18 @@ from pedbayes_ros.output.obstacles import CHI2_95
 from pedbayes_ros.output.records import records
 
 SURVEYED_MOUNTS = {"PETS09-S2L1": {"camera_height_m": 7.066, "camera_pitch_rad": 0.2877, "camera_roll_rad": 0.054}}
-PARTS = {"table": ("hog", "yolox"), "close-range": ("hog",), "ablation": ()}  # with the runs that each needs
-
-
-def _is_its_own(candidates):
-    """Behind HOG, neither carried nor the near network's."""
-    return candidates.cues.is_carried == 0 if candidates.scene.detector == "hog" else slice(None)
+PARTS = {
+    "table": ("network", "hog", "yolox"),
+    "close-range": ("network",),
+    "ablation": (),
+}  # with the runs that each needs
 
 
 def plain(result):
     """The detector's own boxes, ranked by its own score."""
-    detected = {n: found[_is_its_own(found)] for n, found in result["candidates"].found.items() if len(found)}
-    found = result["candidates"].found | detected
-    return Table(result["candidates"].labels, {n: f.replace(probability=f.score) for n, f in found.items()})
+    found = result["candidates"].found
+    own = {n: f[f.cues.is_bare] if f.scene.detector == "hog" else f for n, f in found.items()}
+    return Table(result["candidates"].labels, {n: f.replace(probability=f.score) for n, f in own.items()})
 
 
 def scatter(result):
@@ -100,7 +99,8 @@ def main():
             report_source(source, by_name, report)
             runs |= {(name, source, "no"): result["validated"] for name, result in by_name.items()}
         runs |= {
-            (name, "hog", "yes"): run_on(name, "hog", **mount)["validated"] for name, mount in SURVEYED_MOUNTS.items()
+            (name, "network", "yes"): run_on(name, "network", **mount)["validated"]
+            for name, mount in SURVEYED_MOUNTS.items()
         }
         rows = [
             (*key, *position_row(table)) for key, table in sorted(runs.items()) if table.labels.positions is not None
@@ -111,9 +111,9 @@ def main():
             rows,
         )
     if "close-range" in parts:
-        report_close_range(held_out, {name: result["validated"] for name, result in results["hog"].items()}, report)
+        report_close_range(held_out, {name: result["validated"] for name, result in results["network"].items()}, report)
     if "ablation" in parts:
-        for source in ("hog", "yolox"):
+        for source in ("network", "yolox"):
             report_ablation(held_out, source, report)
 
 

@@ -27,25 +27,33 @@ static std::vector<float> packed(const Array<float>& kernel, int panel) {
 
 class Network {
  public:
-  Network(std::vector<Array<float>> kernels, std::vector<Array<float>> biases, Array<int> wiring, int lanes)
+  Network(std::vector<Array<float>> kernels, std::vector<Array<float>> biases, Array<int> wiring, int outputs,
+          int lanes)
       : lanes_(lanes) {
     require(!kernels.empty() && kernels.size() == biases.size() && wiring.ndim() == 2 &&
                 size_t(wiring.shape(0)) == kernels.size() && wiring.shape(1) == 4,
             "each layer needs a kernel, a bias and a row of wiring");
     for (size_t i = 0; i < kernels.size(); i++) add(kernels[i], biases[i], wiring.data(i, 0));
+    std::vector<bool> is_read(channels_.size());
+    for (const Layer& layer : layers_) is_read[layer.source] = is_read[std::max(layer.plus, 0)] = true;
+    for (size_t map = 0; map < channels_.size(); map++)
+      require(is_read[map] || channels_[map] == outputs, "a head has the wrong number of channels");
   }
 
-  Array<float> run(Array<float> pictures) {
-    require(pictures.ndim() == 4 && pictures.shape(3) == channels_[0], "pictures must be (N, height, width, channels)");
-    const int count = pictures.shape(0), height = pictures.shape(1), width = pictures.shape(2);
+  std::vector<Array<float>> run(Array<float> picture) {
+    require(picture.ndim() == 3 && picture.shape(2) == channels_[0], "a picture must be (height, width, channels)");
+    const int height = picture.shape(0), width = picture.shape(1);
     require(std::min(height, width) > 0 && std::max(height, width) <= MostPictureSide, "a picture is empty or huge");
     const auto lock = one_caller_at_a_time();
     if (!plan_ || plan_->input().height != height || plan_->input().width != width)
       plan_ = std::make_unique<Plan>(layers_, height, width, channels_[0]);
-    const Map& last = plan_->output();
-    Array<float> result({count, last.height, last.width, last.channels});
-    convolve_each(pictures.data(), result.mutable_data(), count);
-    return result;
+    convolve(picture.data());
+    std::vector<Array<float>> heads;
+    for (Map* head : plan_->heads) {
+      float* out = heads.emplace_back(std::vector{head->height, head->width, head->channels}).mutable_data();
+      for (int y = 0; y < head->height; y++) out = std::copy_n(head->at(y, 0), head->width * head->channels, out);
+    }
+    return heads;
   }
 
  private:
@@ -55,16 +63,12 @@ class Network {
     return std::unique_lock(mutex_);
   }
 
-  void convolve_each(const float* in, float* out, int count) {
+  void convolve(const float* in) {
     py::gil_scoped_release unlocked;
-    Map &first = plan_->input(), &last = plan_->output();
-    const int height = first.height, width = first.width;
-    for (int n = 0; n < count; n++) {
-      for (int y = 0; y < height; y++, in += width * first.channels)
-        std::copy_n(in, width * first.channels, first.at(y, 0));
-      for (size_t i = 0; i < layers_.size(); i++) WITH_LANES(lanes_, convolve(layers_[i], plan_->steps[i]));
-      for (int y = 0; y < last.height; y++) out = std::copy_n(last.at(y, 0), last.width * last.channels, out);
-    }
+    Map& first = plan_->input();
+    const int row = first.width * first.channels;
+    for (int y = 0; y < first.height; y++) std::copy_n(in + size_t(y) * row, row, first.at(y, 0));
+    for (size_t i = 0; i < layers_.size(); i++) WITH_LANES(lanes_, convolve(layers_[i], plan_->steps[i]));
   }
 
   void add(const Array<float>& kernel, const Array<float>& bias, const int* wiring) {
@@ -99,7 +103,7 @@ class Network {
 PYBIND11_MODULE(_conv, module) {
   using namespace py::literals;
   py::class_<Network>(module, "Network")
-      .def(py::init<std::vector<Array<float>>, std::vector<Array<float>>, Array<int>, int>(),
-           "kernels"_a, "biases"_a, "wiring"_a, "lanes"_a = 16)
-      .def("run", &Network::run, "pictures"_a);
+      .def(py::init<std::vector<Array<float>>, std::vector<Array<float>>, Array<int>, int, int>(),
+           "kernels"_a, "biases"_a, "wiring"_a, "outputs"_a, "lanes"_a = 16)
+      .def("run", &Network::run, "picture"_a);
 }

@@ -60,13 +60,14 @@ class Plan {
       maps_.push_back(free_map(i, rows, columns, layer.outputs, borders[i + 1]));
       maps_.back()->last_reader = last_readers[i + 1];
       steps.push_back(step(layer, *maps_.back()));
+      if (size_t(last_readers[i + 1]) == layers.size()) heads.push_back(maps_.back());
     }
   }
 
   Map& input() { return *maps_.front(); }
-  Map& output() { return *maps_.back(); }
 
   std::vector<Step> steps;
+  std::vector<Map*> heads;  // the maps that no layer reads
 
  private:
   // Memory that is used again stays in the cache.

@@ -9,6 +9,8 @@ class Network:
     the stride, whether there is a ReLU, and the map that is added (-1 for none), enlarged if it is half the size.
     """
 
-    def __init__(self, kernels: list[Array], biases: list[Array], wiring: Array, lanes: int = 16) -> None: ...
-    def run(self, pictures: Array) -> Array:
-        """The last map of each picture (N, height, width, channels)."""
+    def __init__(self, kernels: list[Array], biases: list[Array], wiring: Array, outputs: int, lanes: int = 16) -> None:
+        """Each head must have `outputs` channels."""
+
+    def run(self, picture: Array) -> list[Array]:
+        """The heads: each map (height, width, channels) that no layer reads."""

@@ -1,5 +1,6 @@
 """The library: pictures in, people out, with no ROS."""
 
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import iou
+from pedbayes_ros.core.boxes import SAME_IOU, iou
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.model_file import load_model
@@ -23,7 +24,6 @@ from pedbayes_ros.output.records import people_records
 from pedbayes_ros.pipeline import Pipeline, Result
 
 Vector = tuple[float, float, float]
-SAME_IOU = 0.5
 TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
 
 
@@ -63,7 +63,10 @@ class PeopleSensor:
         **settings: Any,
     ) -> None:
         self._info = _camera_info(calibration)
-        self._pipeline = Pipeline(load_model(model), settings, is_static)
+        loaded = load_model(model)
+        self._pipeline = Pipeline(loaded, settings, is_static)
+        for note in (*loaded.notes, *self._pipeline.detector.retirements):
+            warnings.warn(note, stacklevel=2)
         self._thread_pools = ThreadpoolController()
 
     def update(self, image: Array, time_s: float, pose: Array | None = None, boxes: Array | None = None) -> Observation:
@@ -84,7 +87,7 @@ class PeopleSensor:
         admission = self._pipeline.admission
         if admission.blindness:
             return f"the picture is {admission.blindness}"
-        return self._pipeline.detector.problem or admission.calibration_problem or admission.lens_problem
+        return self._pipeline.detector.proposer.problem or admission.calibration_problem or admission.lens_problem
 
     def follow(self, person: int = 0) -> int:
         """Makes that id the target, or for 0 the nearest person ahead. Gives the id."""

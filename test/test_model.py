@@ -24,8 +24,9 @@ def test_the_default_model_is_small_and_says_what_it_learnt_from(model):
     assert DEFAULT_MODEL.stat().st_size < 12e6
     assert set(model.record["trained_on"]) == {
         "hog",
-        "look",
-        "near",
+        "person",
+        "behind_network",
+        "behind_ism",
         "ism",
         "appearance",
         "behind_hog",
@@ -80,19 +81,19 @@ def test_a_model_that_unpacks_to_too_much_is_refused_unread(tmp_path):
 
 @pytest.mark.parametrize(
     "change",
-    [{}, {"look/dense": np.zeros(3)}, {"look/dense": np.full((1440, 128), np.nan)}],
+    [{}, {"ism/mean": np.zeros(3)}, {"ism/mean": np.full(72, np.nan)}],
     ids=["missing", "cut short", "NaN"],
 )
 def test_a_model_with_a_bad_array_is_refused_at_the_start(tmp_path, change):
-    arrays = {name: array for name, array in np.load(DEFAULT_MODEL).items() if name != "look/dense"}
+    arrays = {name: array for name, array in np.load(DEFAULT_MODEL).items() if name != "ism/mean"}
     np.savez(tmp_path / "m.npz", **arrays | change)
-    with pytest.raises(InputError, match="damaged: its array look/dense"):
+    with pytest.raises(InputError, match="damaged: its array ism/mean"):
         load_model(tmp_path / "m.npz")
 
 
 def test_each_array_is_checked_at_the_start_though_the_table_of_shapes_agrees_with_it(model):
     for name, array in model.arrays.items():
-        if not array.ndim or re.search(r"/roots$|near/(kernel|bias)[1-9]", name):  # any number of trees is a forest
+        if not array.ndim or re.search(r"/roots$|person/(kernel|bias)[1-9]", name):  # any number of trees is a forest
             continue
         damaged = Model(model.arrays | {name: array[:-1]}, model.record)
         if not damage(damaged):

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 from street import Person, row_on
 
-from benchmarks.near import figures_of, shown_to
+from pedbayes_ros.core.boxes import rows_of
 from pedbayes_ros.core.scene import GroundSource
+from pedbayes_ros.core.view import View
+from pedbayes_ros.detection.network import input_size
 from pedbayes_ros.output.obstacles import rings
-from pedbayes_ros.pipeline import Pipeline
 
 
 def lying(street):
@@ -31,25 +32,45 @@ def test_somebody_who_is_suddenly_right_in_front_is_one_near_detection(shoot, wh
     assert validated.scene.ground.source == GroundSource.UNKNOWN
 
 
-def test_somebody_who_lies_is_found_by_the_near_edge_alone_and_does_not_teach_the_ground(shoot, street):
+def test_somebody_who_lies_is_found_and_does_not_teach_the_ground(shoot, street):
     scene, (picture, box) = shoot(), lying(street)
     validated = [scene.show(picture) for _ in range(5)][-1].validated
     row = row_on(validated, box)
-    assert [name for name, ratios in validated.evidence.items() if ratios[row]] == ["near"]
-    assert validated.cues.head[row] < 0.5 and validated.scene.ground.source == GroundSource.UNKNOWN
+    assert validated.cues.upright[row] < 0.5 and validated.scene.ground.source == GroundSource.UNKNOWN
     assert validated.position[row, 2] == pytest.approx(2.5, rel=0.3)
 
 
-@pytest.mark.parametrize(
-    ("camera_height_m", "z", "head", "on_ground"),
-    [(1.0, 3.0, True, True), (0.3, 1.1, False, True), (1.5, 1.1, True, False)],
-    ids=["whole", "legs", "torso"],
-)
-def test_it_says_whether_the_top_is_a_head_and_the_bottom_on_the_ground(shoot, camera_height_m, z, head, on_ground):
+@pytest.mark.parametrize(("camera_height_m", "z"), [(1.0, 3.0), (0.3, 1.3), (1.5, 1.3)], ids=["whole", "legs", "torso"])
+def test_the_network_gives_the_rows_of_head_and_feet_within_their_spreads(shoot, street, camera_height_m, z):
     scene, person = shoot(camera_height_m=camera_height_m), Person("dark", 0, z)
-    validated = [scene.frame(person) for _ in range(3)][-1].validated
-    row = scene.row(validated, person)
-    assert (validated.cues.head[row] > 0.5, validated.cues.on_ground[row] > 0.5) == (head, on_ground)
+    candidates = scene.frame(person).candidates
+    row = scene.row(candidates, person)
+    misses_px = rows_of(candidates.boxes)[row] - rows_of(street.box(person, camera_height_m)[None])[0]
+    assert (np.abs(misses_px) < 3 * candidates.row_sigma_px[row]).all()
+    assert candidates.cues.upright[row] > 0.5 and (candidates.cues.on_ground[row] > 0.5) == (camera_height_m < 1.5)
+
+
+@pytest.mark.parametrize("z", [0.9, 6])
+def test_with_hog_each_person_is_validated_once_and_the_near_by_the_network(shoot, z):
+    scene, person = shoot({"detector": "hog"}, camera_height_m=0.5), Person("dark", 0, z)
+    result = [scene.frame(person) for _ in range(3)][-1]
+    assert len(result.validated) == 1 and scene.row(result.validated, person) == 0
+    assert (result.validated.evidence["confidence"][0] != 0) == (z == 6)
+
+
+@pytest.mark.parametrize(
+    ("source_size", "scale", "min_height_px", "expected"),
+    [
+        ((640, 480), 1, 48, (416, 320)),
+        ((640, 480), 1, 96, (224, 160)),
+        ((640, 480), 0.5, 48, (224, 160)),
+        ((1224, 370), 1, 48, (800, 256)),
+        ((320, 240), 1, 48, (320, 256)),
+    ],
+    ids=["VGA", "taller people", "fewer megapixels", "wide", "a small camera"],
+)
+def test_the_settings_buy_range_with_the_networks_input(source_size, scale, min_height_px, expected):
+    assert input_size(View(source_size, scale), min_height_px) == expected
 
 
 def test_somebody_who_walks_up_until_only_legs_are_left_is_one_detection_throughout(shoot):
@@ -64,11 +85,3 @@ def test_the_obstacles_hold_everybody_who_is_validated_from_the_first_frame_on_a
         assert len(rings(result.people)) == 2
     missed = scene.frame(people[0])
     assert (len(missed.validated), len(missed.people)) == (1, 2)
-
-
-def test_a_floor_on_real_stills(data, model):
-    detect = shown_to(Pipeline(model), frames=2)
-    figures = {group.name: figures_of(group, detect) for group in sorted((data / "near").iterdir())}
-    recalls, false_alarms = np.array(list(figures.values())).T
-    assert np.nanmean(recalls) >= 80 and np.nanmin(recalls) >= 58, figures
-    assert false_alarms.mean() <= 0.22 and figures["nobody"][1] <= 0.25, figures

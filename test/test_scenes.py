@@ -138,7 +138,7 @@ def test_ten_minutes_with_nobody_teach_nothing_that_hides_the_next_person(shoot)
 
 def test_the_probability_is_the_prior_times_the_published_evidence(shoot, model):
     scored = teach(shoot(), 5).scored
-    log_odds = model.part("behind_hog")["prior_log_odds"] + sum(scored.evidence.values())
+    log_odds = model.part("behind_network")["prior_log_odds"] + sum(scored.evidence.values())
     assert scored.probability == pytest.approx(1 / (1 + np.exp(-log_odds)))
 
 

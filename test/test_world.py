@@ -81,7 +81,7 @@ def test_a_jump_of_tf_is_no_velocity_and_costs_no_id(drive, jump):
         result = trip.frame(robot, STANDER, in_world=(jump if step >= 15 else Pose()) @ robot.placement.in_world)
         ids |= set(result.people.id.tolist())
         assert step < 8 or speeds(result).max() < 0.25
-    assert len(ids - {0}) == 1 and trip.pipeline.detector.surveyor.odometer.jumps == 1
+    assert len(ids - {0}) == 1 and trip.pipeline.detector.estimator.odometer.jumps == 1
     assert people_records(result.people)[0]["position"] == pytest.approx(jump.to_parent(np.array([6, 0.8, 0])), abs=0.3)
 
 

@@ -1,4 +1,4 @@
-"""A descriptor for each band across a body: its colours, and its texture by the near network's first layers."""
+"""A descriptor for each band across a body: its colours, and its texture by MobileNetV4's first layers."""
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ CELL_PX, ROWS, COLUMNS = 8, 14, 4  # the rows span the body's height
 BANDS, BAND_SIGMA_ROWS = 7, 1.0
 MARGIN = 1  # cells of context on each side
 SAMPLES = 3  # of colour, along a cell's side
-STEM_LAYERS = 5  # as far as a stride of one cell
+STEM_CHANNELS = 64
 MEAN_GREY, GREY_SIGMA = 115, 60  # the same for all, since how dark a coat is tells people apart
 LEAST_SHOWN = 0.3  # of a band
 
@@ -21,15 +21,9 @@ _BAND_ROWS = (np.arange(BANDS) + 0.5) * ROWS / BANDS - 0.5
 _ROWS_IN_BANDS = np.exp(-((np.subtract.outer(_BAND_ROWS, np.arange(ROWS)) / BAND_SIGMA_ROWS) ** 2) / 2)
 
 
-def stem_of(near: Part) -> dict[str, Array]:
-    """Those layers keep ImageNet's weights, however the near network is taught."""
-    layers = {f"{kind}{i}": near[f"{kind}{i}"] for kind in ("kernel", "bias") for i in range(STEM_LAYERS)}
-    return layers | {"wiring": near["wiring"][:STEM_LAYERS]}
-
-
 class Descriptors:
     def __init__(self, stem: Part, silhouette: Array) -> None:
-        self._layers, self._figure = convolutions(stem, stem["wiring"]), _on_cells(silhouette) + 1e-6
+        self._layers, self._figure = convolutions(stem, STEM_CHANNELS), _on_cells(silhouette) + 1e-6
         self._band_masses = _ROWS_IN_BANDS @ self._figure.sum(axis=1)
         self.band_weights = np.sqrt(self._band_masses) / np.sqrt(self._band_masses).sum()
 
@@ -38,7 +32,7 @@ class Descriptors:
         size = (columns + 2 * MARGIN) * CELL_PX, (ROWS + 2 * MARGIN) * CELL_PX
         x, y = box[:2] + box[2:] / 2
         crop = picture.crop(x, y, ROWS * CELL_PX / box[3], size)
-        texture = self._layers.run((crop[None].astype(np.float32) - MEAN_GREY) / GREY_SIGMA)[0]
+        texture = self._layers.run((crop.astype(np.float32) - MEAN_GREY) / GREY_SIGMA)[0]
 
         body = crop[MARGIN * CELL_PX : -MARGIN * CELL_PX, MARGIN * CELL_PX : -MARGIN * CELL_PX]
         samples = cv2.resize(body, (columns * SAMPLES, ROWS * SAMPLES), interpolation=cv2.INTER_AREA)

@@ -27,7 +27,7 @@ from pedbayes_ros.pipeline import Pipeline, Result
 @click.option("--out", required=True, type=PATH, help="The folder for the results.")
 @CAMERA
 @click.option("--model", type=PATH, help="A model from `pedbayes train`.")
-@click.option("--detector", help="hog (the default), ism or onnx.")
+@click.option("--detector", help="network (the default), hog, ism or onnx.")
 @click.option("--detector-model", help="The ONNX file of the onnx detector.")
 @click.option("--detections", type=PATH, help="Any detector's boxes, as MOTChallenge text, in place of our own.")
 @click.option("--set", "assignments", metavar="NAME=VALUE", multiple=True, help="A setting; see docs/reference.md.")

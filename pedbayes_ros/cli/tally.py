@@ -30,8 +30,8 @@ class Tally:
             found.append(f"have no positions: {admission.calibration_problem}; --camera-info FILE gives one")
         if admission.lens_problem:
             found.append(f"are not wholly calibrated: {admission.lens_problem}")
-        if self._pipeline.detector.problem:
-            found.append(f"have boxes that cannot be right: {self._pipeline.detector.problem}")
+        if self._pipeline.detector.proposer.problem:
+            found.append(f"have boxes that cannot be right: {self._pipeline.detector.proposer.problem}")
         if frame.placement.problem:
             found.append(
                 f"have their people in the camera's frame, and its motion from flow: {frame.placement.problem}"
@@ -44,7 +44,7 @@ class Tally:
 
     def summary(self) -> list[str]:
         lines = list(self._pipeline.detector.notes)
-        if jumps := self._pipeline.detector.surveyor.odometer.jumps:
+        if jumps := self._pipeline.detector.estimator.odometer.jumps:
             lines.append(f"tf jumped {jumps} times, and the background's flow bridged that")
         return lines + [f"{count} of {len(self.numbers)} frames {text}" for text, count in self._remarks.items()]
 

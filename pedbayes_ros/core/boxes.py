@@ -7,6 +7,7 @@ from pedbayes_ros.core.arrays import Array
 
 # How far short of the border a detector ends the box of somebody who is cut: sideways and in rows, in box heights.
 BORDER_MARGINS = (0.01, 0.035)
+SAME_IOU = 0.5  # above which two boxes are on one person
 
 intersection, iou, clip, group = _boxes.intersection, _boxes.iou, _boxes.clip, _boxes.group
 

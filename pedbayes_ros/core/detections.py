@@ -79,6 +79,11 @@ class Detections:
         return self.replace(**columns, cues=self.cues.followed_by(other.cues), evidence={})
 
     @property
+    def is_likely(self) -> Array:
+        """By their detector's word alone."""
+        return (self.cues.network > 0.5) | (self.cues.belief > 0) | (np.isnan(self.cues.network) & (self.cues.hog > 0))
+
+    @property
     def threshold(self) -> Array:
         """That of the MAP decision (Klinger et al., Eq. 2), unless the validator has stated another."""
         return np.where(np.isnan(self.cues.threshold), 0.5, self.cues.threshold)

@@ -10,7 +10,8 @@ import numpy as np
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
 
-BEHIND_HOG, BEHIND_OTHERS = "behind_hog", "behind_others"
+# The parts that hold the edges for each kind of detector.
+BEHIND_NETWORK, BEHIND_HOG, BEHIND_OTHERS = "behind_network", "behind_hog", "behind_others"
 
 
 class Part(dict[str, Array]):

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.core.migration import from_format_1
+from pedbayes_ros.core.migration import migrated
 from pedbayes_ros.core.model import Model
 from pedbayes_ros.core.model_shapes import damage
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_MODEL_BYTES = 256 << 20  # unpacked
 DEFAULT_MODEL = Path(__file__).parent.parent / "models" / "default.npz"
 
@@ -32,18 +32,11 @@ def load_model(path: str | Path | None = None) -> Model:
     """The model in that file, or the default one. Nothing in the file is executed."""
     version, model = _read(Path(path or DEFAULT_MODEL))
     if version < FORMAT_VERSION:
-        model = _migrated(model, path)
+        model = migrated(model, version, load_model())
+        model = dataclasses.replace(model, notes=tuple(f"the model {path} {note}" for note in model.notes))
     if cause := damage(model):
         raise InputError(f"the model {path} is damaged: {cause}")
     return model
-
-
-def _migrated(model: Model, path: str | Path | None) -> Model:
-    note = (
-        f"the model {path} is from release 0.1.0 and has no near network or learnt appearance, so those and the "
-        "near edge are taken from the default model; `pedbayes train` fits all edges together again"
-    )
-    return dataclasses.replace(from_format_1(model, load_model()), notes=() if model.recipe == "paper" else (note,))
 
 
 def _read(path: Path) -> tuple[int, Model]:

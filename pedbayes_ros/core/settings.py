@@ -80,6 +80,11 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:
             raise InputError(misspelling(name, known))
 
 
+def retirement(name: str) -> str:
+    """The warning for an option of an earlier release, which must not stop a program that gives it."""
+    return f"{name} has no effect, as its stage is gone: see CHANGELOG.md"
+
+
 def misspelling(name: str, known: Iterable[str], least_likeness: float = 0.0) -> str:
     """Which of `known` may have been meant, in a sentence; or "" if none is that like it."""
     nearest = difflib.get_close_matches(name, list(known), n=1, cutoff=least_likeness)

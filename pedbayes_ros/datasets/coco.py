@@ -42,7 +42,10 @@ def _still(path: Path, image: dict[str, Any], annotations: list[dict[str, Any]])
     stated = int(image.get("width") or size[0]), int(image.get("height") or size[1])
     if stated != size:
         raise InputError(f"{file} is {size[0]}x{size[1]}, but {path} labels it as {stated[0]}x{stated[1]}")
-    return Still(file, size, people, np.array(crowds, float).reshape(-1, 4))
+    weight = float(image.get("sampling_weight", 1))
+    if not 0 < weight < np.inf:
+        raise ValueError(f"the sampling_weight of {file.name} must be above 0")
+    return Still(file, size, people, np.array(crowds, float).reshape(-1, 4), weight)
 
 
 def _is_crowd(annotation: dict[str, Any]) -> bool:

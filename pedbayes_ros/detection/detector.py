@@ -1,40 +1,56 @@
-"""The first stage: surveys the scene, and has candidates proposed in it."""
+"""The first stage: estimates the scene, and has candidates proposed in it."""
 
 import dataclasses
-from collections.abc import Sequence
+import math
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.scene import Status
+from pedbayes_ros.core.settings import retirement
 from pedbayes_ros.core.stage import Stage
-from pedbayes_ros.detection.proposer import Proposer
+from pedbayes_ros.detection.network import PersonNetwork
+from pedbayes_ros.detection.proposers import Proposer
+from pedbayes_ros.detection.settings import DetectorSettings
 from pedbayes_ros.scene.depth import depths_in
-from pedbayes_ros.scene.surveyor import Surveyor
+from pedbayes_ros.scene.estimator import SceneEstimator
 
 
 class Detector(Stage):
-    def __init__(self, name: str, proposer: Proposer, surveyor: Surveyor) -> None:
-        self._name, self._proposer, self.surveyor = name, proposer, surveyor
+    """Whatever proposes the candidates, the ground is learnt from the person network's."""
+
+    def __init__(
+        self,
+        name: str,
+        network: PersonNetwork,
+        proposer: Proposer,
+        estimator: SceneEstimator,
+        settings: DetectorSettings,
+    ) -> None:
+        self._name, self._network, self._settings = name, network, settings
+        self.proposer, self.estimator = proposer, estimator
 
     @property
-    def notes(self) -> Sequence[str]:
-        return self._proposer.notes
+    def notes(self) -> list[str]:
+        return [*self.proposer.notes, *self.retirements]
 
     @property
-    def problem(self) -> str:
-        return self._proposer.problem
+    def retirements(self) -> list[str]:
+        return [] if self._settings.second_looks is None else [retirement("second_looks")]
 
     def reset(self) -> None:
-        self._proposer.reset()
-        self.surveyor.reset()
+        self._network_s = -math.inf
+        self.estimator.reset()
 
     def update(self, frame: Frame, outside: Array | None = None) -> Detections:
         self.enter(frame.scene)
-        scene = dataclasses.replace(self.surveyor.update(frame), detector=self._name)
+        scene = dataclasses.replace(self.estimator.update(frame), detector=self._name)
+        people = Detections.of(scene)
         if scene.status == Status.BLIND:
-            return Detections.of(scene)
-        candidates = self._proposer.update(frame, scene, outside)
+            return people
+        if scene.time_s - self._network_s >= self.proposer.period_s:
+            people, self._network_s = self._network.people(frame, scene), scene.time_s
+        candidates = self.proposer.update(frame, scene, people, outside)
         if frame.depth is not None:
-            candidates = candidates.with_cues(depths=depths_in(frame.depth, candidates))
-        return candidates.replace(scene=self.surveyor.learn(candidates))
+            candidates = candidates.with_cues(depth_m=depths_in(frame.depth, candidates))
+        return candidates.replace(scene=self.estimator.learn(candidates, people, self.proposer.period_s))

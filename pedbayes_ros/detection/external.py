@@ -8,9 +8,8 @@ from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import share_in_picture
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
-from pedbayes_ros.detection.believed import Source
-from pedbayes_ros.detection.proposer import MAX_CANDIDATES
-from pedbayes_ros.detection.settings import DetectorSettings
+from pedbayes_ros.detection.proposers import Believed
+from pedbayes_ros.detection.settings import MAX_CANDIDATES, DetectorSettings
 
 MAX_OUTSIDE_DETECTIONS = 10_000
 JUDGED_BOXES, LEAST_INSIDE = 40, 0.7  # most detectors clip their boxes to the picture
@@ -21,8 +20,9 @@ OUTSIDE = (
 )
 
 
-class ExternalDetector(Source):
+class ExternalDetector(Believed):
     def __init__(self, settings: DetectorSettings) -> None:
+        super().__init__()
         self._settings = settings
         self._are_outside: deque[bool] = deque(maxlen=JUDGED_BOXES)
 

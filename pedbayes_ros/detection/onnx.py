@@ -15,9 +15,9 @@ from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import iou, suppress
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
-from pedbayes_ros.detection.believed import Source
 from pedbayes_ros.detection.onnx_layouts import BYTES, IMAGENET, UNIT, Layout, Outputs, layouts
-from pedbayes_ros.detection.proposer import MAX_CANDIDATES
+from pedbayes_ros.detection.proposers import Believed
+from pedbayes_ros.detection.settings import MAX_CANDIDATES
 
 MIN_SCORE = 0.05
 SUPPRESS_IOU = 0.55
@@ -36,8 +36,9 @@ PROVIDERS = [f"{name}ExecutionProvider" for name in ("CUDA", "MIGraphX", "ROCM",
 TYPES = {"tensor(float16)": np.float16, "tensor(uint8)": np.uint8, "tensor(int64)": np.int64}
 
 
-class OnnxDetector(Source):
+class OnnxDetector(Believed):
     def __init__(self, path: str | Path) -> None:
+        super().__init__()
         self._session = _session(path)
         picture, person = _trial()
         try:

@@ -8,6 +8,7 @@ from pedbayes_ros.core.arrays import Array
 LEAST_PROBABILITY, MOST_PROBABILITY = 0.01, 0.99
 REMEMBERED_SCORES = 3000
 RANKS, RANK_PROBABILITIES = (0, 0.6, 1), (0.05, 0.5, 0.95)  # over half of a detector's boxes are its weak ones
+RANKED = "the detector's scores are not from 0 to 1, so they count by their rank: let it send its weak boxes too"
 
 
 class ScoreScale:
@@ -19,13 +20,13 @@ class ScoreScale:
 
     def __init__(self) -> None:
         self._runners_up = np.zeros(0)
-        self.is_ranked = False
+        self.notes: list[str] = []
 
     def log_odds(self, scores: Array) -> Array:
         self._runners_up = np.r_[self._runners_up, scores[scores < scores.max(initial=-np.inf)]][-REMEMBERED_SCORES:]
         if ((scores < 0) | (scores > 1)).any():
-            self.is_ranked = True
-        probability = np.interp(self._ranks(scores), RANKS, RANK_PROBABILITIES) if self.is_ranked else scores
+            self.notes = [RANKED]
+        probability = np.interp(self._ranks(scores), RANKS, RANK_PROBABILITIES) if self.notes else scores
         return logit(probability.clip(LEAST_PROBABILITY, MOST_PROBABILITY))
 
     def _ranks(self, scores: Array) -> Array:

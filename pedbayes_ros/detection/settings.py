@@ -4,22 +4,22 @@ from dataclasses import dataclass
 
 from pedbayes_ros.core.settings import Settings, setting
 
+MAX_CANDIDATES = 300
+
 
 @dataclass
 class DetectorSettings(Settings):
-    detector: str = setting(
-        "hog",
-        "What proposes the candidates. `hog` includes the near network.",
-        choices=("hog", "ism", "onnx", "external"),
+    detector: str | None = setting(
+        None,
+        "What proposes the candidates. If unset, the person network; or HOG, with a model of the paper's recipe.",
+        choices=("network", "hog", "ism", "onnx", "external"),
         is_fixed=True,
     )
     detector_model: str = setting("", "The ONNX file of the `onnx` detector.", is_fixed=True)
     min_height_px: float = setting(
         48.0, "The shortest person to look for, in the shrunk frame. Raising it saves time and costs range.", (32, 400)
     )
-    second_looks: int = setting(
-        20, "How many of HOG's proposals get the second look. Raising it finds faint people sooner.", (4, 300)
-    )
+    second_looks: int | None = setting(None, "It has no effect, and gives a warning: its stage is gone.")
     external_width: float = setting(
         0.0, "The width of the picture that `external` boxes are in: 0 for the camera's own, 1 if normalised.", (0, 1e5)
     )

@@ -20,7 +20,7 @@ def detections_in(message: Any, pose: CameraPose | None = None) -> Detections:
         found.truncated[i], found.chain[i], found.probability[i] = row.truncated, row.chain, row.probability
     cues = np.array([row.cues for row in rows], float).reshape(len(rows), len(message.scene.cue_names))
     named = dict(zip(message.scene.cue_names, cues.T, strict=True))
-    for name, column in found.cues.columns().items():
+    for name, column in vars(found.cues).items():
         if name in named:
             column[:] = np.where(named.get(f"has_{name}", 1), named[name], np.nan)
     return found

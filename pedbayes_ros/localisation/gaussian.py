@@ -16,14 +16,14 @@ class Gaussian:
     variance: Array
 
 
-def observation(rows: Array, heights_px: Array, error: Array, widening: Array | float = 1.0) -> Gaussian:
+def observation(rows: Array, heights_px: Array, error: Array) -> Gaussian:
     """Measured head and feet rows (N, 2; NaN for none), less their learnt bias (Klinger et al., Eq. 3-4).
 
     `error` holds the bias and the standard deviation, each for head and feet.
     """
     bias, sigma = error[:, None] * heights_px[:, None] / STANDARD_HEIGHT_PX
     seen = np.isfinite(rows)
-    return Gaussian(np.where(seen, rows - bias, 0), np.where(seen, (sigma * widening) ** 2, NOT_OBSERVED))
+    return Gaussian(np.where(seen, rows - bias, 0), np.where(seen, sigma**2, NOT_OBSERVED))
 
 
 def fuse(a: Gaussian, b: Gaussian) -> Gaussian:

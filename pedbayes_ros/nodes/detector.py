@@ -104,7 +104,7 @@ class DetectorNode(BaseNode):
         self.hand_over(topics.POSE, Origin(header, scene.pose, arrived_ns, self.model.checksum), header)
         self.hand_over(topics.CANDIDATES, candidates, header)
         self._pace.wait_for(scene.stamp_ns)
-        self._tf_report.update(frame.placement, scene, self._detector.surveyor.odometer.jumps)
+        self._tf_report.update(frame.placement, scene, self._detector.estimator.odometer.jumps)
         self.health.published(arrived_ns, scene, candidates=len(candidates), **self._tf_report.values)
 
     def check(self) -> list[Problem]:
@@ -127,8 +127,8 @@ class DetectorNode(BaseNode):
             found.append(Problem("calibration", text))
         if admission.lens_problem:
             found.append(Problem("lens", admission.lens_problem))
-        if self._detector.problem:
-            found.append(Problem("boxes", self._detector.problem, is_error=True))
+        if self._detector.proposer.problem:
+            found.append(Problem("boxes", self._detector.proposer.problem, is_error=True))
         if scene.ground.source == GroundSource.PEOPLE_AGAINST_MOUNT:
             text = (
                 f"the people seen put the camera {scene.ground.camera_height_m:.2f} m up and disagree with the given "
@@ -140,9 +140,7 @@ class DetectorNode(BaseNode):
             text = "the images have no frame id, so nothing can be transformed: set optical_frame_id"
             found.append(Problem("unnamed", text))
         if self._busy_s > SLOW_S:
-            text = (
-                f"a frame takes {self._busy_s:.1f} s: lower max_megapixels, raise min_height_px, or use detector:=hog"
-            )
+            text = f"a frame takes {self._busy_s:.1f} s: lower max_megapixels, raise min_height_px, or unset detector"
             found.append(Problem("slow", text))
         return found
 

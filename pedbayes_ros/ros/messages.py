@@ -74,7 +74,7 @@ def to_message(detections: Detections, header: Header) -> DetectionArray:
 def _named(cues: Cues) -> dict[str, Array]:
     """No NaN is sent. A cue that only some candidates have comes with another, `has_NAME`, that says which."""
     named = {}
-    for name, column in cues.columns().items():
+    for name, column in vars(cues).items():
         is_measured = np.isfinite(column)
         if is_measured.any():
             named[name] = np.where(is_measured, column, 0)

@@ -11,9 +11,7 @@ from pedbayes_ros.core.scene import Scene
 BODY_HEIGHT_M = 1.75  # a box around a typical adult, shoes and stride included
 BODY_SIGMA = 0.05  # between one adult and the next
 CROWD_SIGMA = 0.04  # between the mean box of one place or detector and the next
-BULK_SIGMA = 0.2  # between a height and what the width or the area suggests of it
 STANDING_ASPECT = 3.6  # a standing body's height over the width of its trunk or its legs
-BODY_SIDE_M = 0.85  # the root of the area of a box around somebody who sits, crouches or lies
 
 
 @dataclass(frozen=True, eq=False)

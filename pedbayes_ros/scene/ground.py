@@ -113,8 +113,9 @@ class GroundLearner:
         self._placement, self._mount = placement, Mount.of(self._typed, placement) if scene.camera else Mount()
         return self._placed(scene)
 
-    def update(self, scene: Scene, boxes: Array) -> Scene:
-        """Learns from the boxes of people who are certain and in full view."""
+    def update(self, scene: Scene, boxes: Array, period_s: float = 0.0) -> Scene:
+        """Learns from the boxes of people who are certain and in full view. They come once in `period_s` at most."""
+        self._elapsed_s = max(self._elapsed_s, period_s)
         if self._mount.is_known and len(boxes):
             boxes = self._several_adults(scene, boxes)
         if not len(boxes):

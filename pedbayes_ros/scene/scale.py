@@ -1,10 +1,12 @@
 """How large each person is, and so how far away. The picture alone cannot tell a child from an adult further off.
 
-A state's lengths are u times the true ones, and four rulers each measure u:
+Enlarging a state about the camera, by a factor f, changes no angle. Three cues weigh each f:
 
-    height = u * a typical height    bulk = u * the same    plane . feet = u    range = u * the depth camera's range
+    p(f)  ~  p(their height is f h)  *  p(their feet are on the ground | f)  *  p(the depth camera's reading | f r)
 
-Generalised least squares fuses them, under each of three accounts of the person. The likeliest account holds.
+Each cue is a mixture, since it may not apply: a child, somebody on a step, depth that is not on the person. So a sharp
+measurement beats the prior of a typical height. The median of p(f) places them. Its tenth percentile is much nearer
+only if a second hypothesis keeps that much probability.
 """
 
 from dataclasses import dataclass
@@ -13,67 +15,70 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.scene import GroundSource, Scene
-from pedbayes_ros.scene.body import BODY_HEIGHT_M, BODY_SIGMA, BULK_SIGMA, CROWD_SIGMA
-from pedbayes_ros.scene.outline import RANGE, UNMEASURED, Outlines
-from pedbayes_ros.scene.state import BULK, DIMENSIONS, HEIGHT, POSITION, VELOCITY, LinesOfSight, States
+from pedbayes_ros.scene.body import BODY_HEIGHT_M, BODY_SIGMA, CROWD_SIGMA
+from pedbayes_ros.scene.measurement import Measurements
+from pedbayes_ros.scene.state import DIMENSIONS, HEIGHT, POSITION, VELOCITY, LinesOfSight, States
 
-# An adult, a child, and an adult who is off the ground, as on a step.
-PRIORS = np.array([0.94, 0.05, 0.01])
-HEIGHTS_M = np.array([BODY_HEIGHT_M, 1.2, BODY_HEIGHT_M])
-HEIGHT_SIGMAS = np.array([BODY_SIGMA, 0.2, BODY_SIGMA])
-RELIEFS_M = np.array([0.01, 0.01, 0.4])  # how far the feet stray from the plane
+CHILDREN, CHILD_HEIGHT_M, CHILD_SIGMA = 0.05, 1.15, 0.25
+OFF_THE_GROUND, STEP_M = 0.01, 0.4
 STANCE_M = 0.08  # between the box's edges and the point under the person
+DEPTH_SIGMA, BACKGROUND_READ = 0.03, 0.02  # as a share of the range; how often the reading is of what lies behind them
+LOG_FACTORS, LOG_STEP = np.linspace(-2, 1, 301, retstep=True)
+PERCENTILES, PERCENTILE_SIGMAS = (0.1, 0.5, 0.9), 1.28
 
 
 @dataclass(frozen=True, eq=False)
 class Scale:
     """Of each state."""
 
-    log_excess: Array  # log u
+    log_factor: Array
     variance: Array  # of that
-    largest_factor: Array  # beyond it, the border could not cut them as it does
-
-    def factors(self, gain: Array | float = 1.0) -> Array:
-        """By which to enlarge the states, to take that share of the excess out of them."""
-        return np.minimum(np.exp(-gain * self.log_excess), self.largest_factor)
+    nearest_share: Array  # of the range that the factor gives
 
 
-def scale_of(states: States, outlines: Outlines, scene: Scene) -> Scale:
-    mean, ground, count = states.mean, scene.ground, len(states.mean)
-    line, feet = LinesOfSight.to(mean[:, POSITION], scene), scene.pose.own.from_parent(mean[:, POSITION])
-    by_ground, ground_variance = ground.inverse_depths(feet)
-    if ground.source == GroundSource.UNKNOWN:
-        ground_variance = ground_variance + UNMEASURED
-    sensed_m = np.exp(outlines.values[:, RANGE])
-    readings = np.column_stack([mean[:, HEIGHT], mean[:, BULK], by_ground, line.range_m / sensed_m])
+def scale_of(mean: Array, measured: Measurements, scene: Scene) -> Scale:
+    """A row's error lasts from frame to frame, so the cues have the variances of one frame, and not the filter's."""
+    range_m = LinesOfSight.to(mean[:, POSITION], scene).range_m[:, None]
+    head_variance, feet_variance = measured.row_variances.T[..., None] * range_m**2
+    density = _by_height(mean[:, HEIGHT, None], head_variance + feet_variance, scene)
+    if scene.ground.source != GroundSource.UNKNOWN:
+        density *= _by_ground(mean[:, POSITION], feet_variance, range_m, scene)
+    has_depth = np.isfinite(measured.depth_range_m)
+    density[has_depth] *= _by_depth(np.log(range_m[has_depth] / measured.depth_range_m[has_depth, None]))
 
-    jacobian = np.zeros((count, 4, DIMENSIONS))
-    jacobian[:, 0, HEIGHT] = jacobian[:, 1, BULK] = 1
-    jacobian[:, 2, POSITION] = scene.pose.own.rotation @ ground.plane
-    jacobian[:, 3, POSITION] = line.away / sensed_m[:, None]
-    own_covariance = jacobian @ states.covariance @ jacobian.transpose(0, 2, 1)
+    shares = np.cumsum(density + 1e-300, axis=1)
+    found = [np.interp(PERCENTILES, row / row[-1], LOG_FACTORS + LOG_STEP / 2) for row in shares]
+    low, median, high = np.reshape(found, (-1, len(PERCENTILES))).T
+    return Scale(median, ((high - low) / 2 / PERCENTILE_SIGMAS) ** 2, np.exp(low - median))
 
-    # Where the mount gives the ground a scale of its own, the crowd's mean height is one more error of a body's.
-    crowd_sigma = CROWD_SIGMA if ground.source == GroundSource.MOUNT else 0.0
-    noise = np.empty((len(PRIORS), count, 4))
-    noise[..., 0] = np.outer(HEIGHT_SIGMAS**2 + crowd_sigma**2, mean[:, HEIGHT] ** 2)
-    noise[..., 1] = np.outer(HEIGHT_SIGMAS**2 + BULK_SIGMA**2, mean[:, BULK] ** 2)
-    relief_variance = (RELIEFS_M[:, None] / ground.camera_height_m) ** 2
-    noise[..., 2] = ground_variance + relief_variance + (STANCE_M / line.range_m) ** 2
-    noise[..., 3] = outlines.variances[:, RANGE] * np.maximum(readings[:, 3], 1) ** 2
-    covariance = own_covariance + noise[..., None] * np.eye(4)
-    information = np.linalg.inv(covariance)
 
-    units = np.column_stack([HEIGHTS_M, HEIGHTS_M, np.ones((len(PRIORS), 2))])
-    weights = np.einsum("anij,aj->ani", information, units)
-    precision = np.einsum("ani,ai->an", weights, units)
-    excess = np.maximum(np.einsum("ani,ni->an", weights, readings) / precision, 0.1)
-    residuals = readings - excess[..., None] * units[:, None]
-    chi2 = np.einsum("ani,anij,anj->an", residuals, information, residuals)
-    cost = chi2 + np.linalg.slogdet(covariance)[1] + np.log(precision * excess**2) - 2 * np.log(PRIORS)[:, None]
+def _by_height(height_m: Array, variance: Array, scene: Scene) -> Array:
+    """Where the mount gives the ground a scale of its own, the crowd's mean height is one more error of a body's."""
+    height_m = np.maximum(height_m, STANCE_M)
+    log_height = np.log(height_m) + LOG_FACTORS
+    variance = variance / height_m**2 + (scene.ground.source == GroundSource.MOUNT) * CROWD_SIGMA**2
+    adult = _normal(log_height - np.log(BODY_HEIGHT_M), variance + BODY_SIGMA**2)
+    child = _normal(log_height - np.log(CHILD_HEIGHT_M), variance + CHILD_SIGMA**2)
+    return (1 - CHILDREN) * adult + CHILDREN * child * (log_height < np.log(BODY_HEIGHT_M))
 
-    best = cost.argmin(axis=0), np.arange(count)
-    return Scale(np.log(excess[best]), 1 / precision[best] / excess[best] ** 2, outlines.farthest_m / line.range_m)
+
+def _by_ground(positions: Array, feet_variance: Array, range_m: Array, scene: Scene) -> Array:
+    """Feet at p are on the ground if plane . p = 1 / f."""
+    ground, inverse = scene.ground, np.exp(-LOG_FACTORS)
+    reading, variance = (column[:, None] for column in ground.inverse_depths(scene.pose.own.from_parent(positions)))
+    variance = variance + feet_variance / ground.camera_height_m**2 + (STANCE_M / range_m) ** 2
+    on_a_step = _normal(reading - inverse, variance + (inverse * STEP_M / ground.camera_height_m) ** 2)
+    return (1 - OFF_THE_GROUND) * _normal(reading - inverse, variance) + OFF_THE_GROUND * on_a_step
+
+
+def _by_depth(log_excess: Array) -> Array:
+    """The reading may be of the background, but nobody who is seen stands behind it."""
+    log_excess = log_excess + LOG_FACTORS
+    return _normal(log_excess, np.array(DEPTH_SIGMA**2)) + BACKGROUND_READ * (log_excess < 0)
+
+
+def _normal(error: Array, variance: Array) -> Array:
+    return np.exp(-(error**2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
 
 
 def rescaled(states: States, factors: Array, scene: Scene) -> States:

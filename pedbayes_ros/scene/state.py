@@ -2,9 +2,7 @@
 
 With d the feet's offset from the camera, r its level part and z its rise:
 
-    bearing = atan2(d . right, d . ahead)    head = atan((z + height) / r)    feet = atan(z / r)    size = log(bulk / r)
-
-`bulk` is the height that a person's width suggests. It stands in when head or feet cannot be seen.
+    bearing = atan2(d . right, d . ahead)    head = atan((z + height) / r)    feet = atan(z / r)
 """
 
 from dataclasses import dataclass
@@ -13,13 +11,12 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.scene import Scene
-from pedbayes_ros.scene.body import BODY_HEIGHT_M, BULK_SIGMA, STANDING_ASPECT
-from pedbayes_ros.scene.outline import BEARING, FEET, HEAD, RANGE, SIZE, Outlines
+from pedbayes_ros.scene.body import BODY_HEIGHT_M
+from pedbayes_ros.scene.measurement import BEARING, FEET, HEAD, Measurements
 
-POSITION, VELOCITY, HEIGHT, BULK = slice(0, 3), slice(3, 6), 6, 7
-DIMENSIONS = 8
+POSITION, VELOCITY, HEIGHT = slice(0, 3), slice(3, 6), 6
+DIMENSIONS = 7
 LEAST_RANGE_M = 0.15
-GUESS_SIGMA = 0.4  # of what a first box only bounds, as a share of the height
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +59,10 @@ class LinesOfSight:
 
 
 def expected(mean: Array, scene: Scene) -> tuple[Array, Array]:
-    """The measurements (..., 5) that these states should give, and their Jacobians (..., 5, DIMENSIONS)."""
+    """The measurements (..., 3) that these states should give, and their Jacobians (..., 3, DIMENSIONS)."""
     line = LinesOfSight.to(mean[..., POSITION], scene)
-    range_m, bulk_m = line.range_m, np.maximum(mean[..., BULK], 0.2)
-    values, jacobian = np.empty((*range_m.shape, 5)), np.zeros((*range_m.shape, 5, DIMENSIONS))
+    range_m = line.range_m
+    values, jacobian = np.empty((*range_m.shape, 3)), np.zeros((*range_m.shape, 3, DIMENSIONS))
 
     values[..., BEARING] = line.bearing
     jacobian[..., BEARING, POSITION] = line.across / range_m[..., None]
@@ -75,35 +72,19 @@ def expected(mean: Array, scene: Scene) -> tuple[Array, Array]:
         slope = range_m[..., None] * line.up - rise_m[..., None] * line.away
         jacobian[..., row, POSITION] = slope / squared_distance[..., None]
     jacobian[..., HEAD, HEIGHT] = range_m / squared_distance
-    values[..., RANGE], values[..., SIZE] = np.log(range_m), np.log(bulk_m / range_m)
-    jacobian[..., RANGE, POSITION] = line.away / range_m[..., None]
-    jacobian[..., SIZE, POSITION], jacobian[..., SIZE, BULK] = -line.away / range_m[..., None], 1 / bulk_m
     return values, jacobian
 
 
-def first_states(outlines: Outlines, scene: Scene) -> States:
+def first_states(measured: Measurements, scene: Scene) -> States:
     """What one box says, at the range of a typical adult. That range is taken as exact: it fixes the unit of length."""
-    values, bound, stature = outlines.values, outlines.bound, outlines.stature
-    range_m = np.maximum(BODY_HEIGHT_M / stature, LEAST_RANGE_M)
-    top_m, bottom_m = (range_m[:, None] * np.tan(values[:, HEAD:SIZE])).T
-    unseen_m = np.maximum(stature * range_m - (top_m - bottom_m), 0)
-    has_no_head, has_no_feet = bound[:, HEAD] != 0, bound[:, FEET] != 0
-    unseen_below_m = np.where(has_no_head, unseen_m / 2, unseen_m)
-    feet_m = np.where(has_no_feet, bottom_m - unseen_below_m, bottom_m)
-    half_width = np.maximum(stature / STANDING_ASPECT, outlines.width) / 2
-    line = LinesOfSight.along(values[:, BEARING] + outlines.cut_side * np.arctan(half_width), range_m, feet_m, scene)
+    range_m = np.maximum(BODY_HEIGHT_M / measured.stature, LEAST_RANGE_M)
+    line = LinesOfSight.along(measured.values[:, BEARING], range_m, range_m * np.tan(measured.values[:, FEET]), scene)
+    mean = np.zeros((len(range_m), DIMENSIONS))
+    mean[:, POSITION], mean[:, HEIGHT] = scene.pose.own.position + line.offsets, measured.stature * range_m
 
-    mean = np.zeros((len(values), DIMENSIONS))
-    mean[:, POSITION] = scene.pose.own.position + line.offsets
-    mean[:, HEIGHT] = mean[:, BULK] = stature * range_m
-
-    sigmas = np.sqrt(outlines.variances)
-    row_sigma_m = sigmas[:, HEAD:SIZE] * range_m[:, None] / np.cos(values[:, HEAD:SIZE]) ** 2
-    head_sigma_m, feet_sigma_m = np.where(bound[:, HEAD:SIZE], GUESS_SIGMA * BODY_HEIGHT_M, row_sigma_m).T
-    bulk_sigma = np.where(bound[:, SIZE], GUESS_SIGMA, np.minimum(sigmas[:, SIZE], BULK_SIGMA))
-    errors = np.zeros((len(values), 4, DIMENSIONS))  # four independent ones, each of one standard deviation
-    errors[:, BEARING, POSITION] = (sigmas[:, BEARING] * range_m)[:, None] * line.across
+    head_sigma_m, feet_sigma_m = np.sqrt(measured.row_variances).T * range_m
+    errors = np.zeros((*measured.values.shape, DIMENSIONS))  # independent ones, each of one standard deviation
+    errors[:, BEARING, POSITION] = (np.sqrt(measured.variances[:, BEARING]) * range_m)[:, None] * line.across
     errors[:, HEAD, HEIGHT] = head_sigma_m
     errors[:, FEET, POSITION], errors[:, FEET, HEIGHT] = feet_sigma_m[:, None] * line.up, -feet_sigma_m
-    errors[:, SIZE, BULK] = bulk_sigma * BODY_HEIGHT_M
     return States(mean, errors.transpose(0, 2, 1) @ errors)

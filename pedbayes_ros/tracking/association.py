@@ -5,7 +5,6 @@ from scipy.optimize import linear_sum_assignment
 
 from pedbayes_ros.appearance.appearance import Appearance
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.scene.outline import UNMEASURED
 from pedbayes_ros.scene.state import expected
 from pedbayes_ros.tracking import filter as kalman
 from pedbayes_ros.tracking.existence import CONFIRMED, LOST
@@ -15,8 +14,8 @@ from pedbayes_ros.tracking.track import Track, beliefs_of
 # Prior log odds, against a person who was in the last frame: of one who was not, and of one who has no id yet.
 ABSENT, UNCONFIRMED = -3.0, -2.0
 CLUTTER_ODDS = 4.0  # false candidates against new people
-# The scatter of a stranger's measurements: the three angles in body heights, then the logs of size and range.
-STRANGER_SIGMAS = np.array([4.0, 1.0, 1.0, 1.0, 1.0])
+# The scatter of a stranger's measurements: the three angles, in body heights.
+STRANGER_SIGMAS = np.array([4.0, 1.0, 1.0])
 WIDEST_STATURE = 0.5  # beyond this, the picture itself bounds where a stranger can be
 CHANGED_LOOKS = -2.5  # log odds that somebody looks quite different for a moment, in a shadow or behind a post
 OTHER_CLOTHES, NEVER = -2.0, -50.0
@@ -52,15 +51,13 @@ def _is_fresh(track: Track, now_s: float, last_s: float) -> bool:
 
 def by_motion(tracks: list[Track], seen: Sightings, last_s: float) -> Array:
     """The gains (tracks, sightings) from the filter's innovations, and the priors."""
-    states, outlines = beliefs_of(tracks).merged(), seen.outlines
+    states, measured = beliefs_of(tracks).merged(), seen.measured
     values, jacobian = expected(states.mean, seen.people.scene)
-    innovation, variances = kalman.innovations(states.mean[:, None], values[:, None], outlines)
     projected = jacobian @ states.covariance @ jacobian.transpose(0, 2, 1)
-    units = np.ones(outlines.values.shape)
-    units[:, :3] = np.minimum(outlines.stature, WIDEST_STATURE)[:, None]
-    covariance = projected[:, None] + variances[..., None] * np.eye(5)
-    stranger_variances = (STRANGER_SIGMAS * units) ** 2 + variances
-    gains = log_ratios(innovation, covariance, stranger_variances, (variances < UNMEASURED).sum(axis=-1))
+    covariance = projected[:, None] + measured.variances[..., None] * np.eye(len(STRANGER_SIGMAS))
+    stranger_sigmas = STRANGER_SIGMAS * np.minimum(measured.stature, WIDEST_STATURE)[:, None]
+    innovation = kalman.innovations(measured.values, values[:, None])
+    gains = log_ratios(innovation, covariance, stranger_sigmas**2 + measured.variances)
 
     priors = np.array([[_prior(track, last_s)] for track in tracks])
     threshold, probability = seen.people.threshold, seen.people.probability
@@ -102,8 +99,8 @@ def against_rivals(gains: Array) -> Array:
     return gains - np.log1p(np.maximum(odds.sum(axis=0) + odds.sum(axis=1, keepdims=True) - 2 * odds, 0))
 
 
-def log_ratios(innovation: Array, covariance: Array, stranger_variances: Array, count: Array | int) -> Array:
-    """A Student distribution of that covariance, against a stranger's flat one. `count` axes were measured."""
+def log_ratios(innovation: Array, covariance: Array, stranger_variances: Array) -> Array:
+    """A Student distribution of that covariance, against a stranger's flat one."""
     chi2 = (innovation * np.linalg.solve(covariance, innovation[..., None])[..., 0]).sum(axis=-1)
     log_volumes = np.log(stranger_variances).sum(axis=-1) - np.linalg.slogdet(covariance)[1]
-    return (log_volumes - (TAIL_DEGREES + count) * np.log1p(chi2 / TAIL_DEGREES)) / 2
+    return (log_volumes - (TAIL_DEGREES + innovation.shape[-1]) * np.log1p(chi2 / TAIL_DEGREES)) / 2

@@ -9,9 +9,8 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.scene import Scene
-from pedbayes_ros.scene.body import BODY_HEIGHT_M, STANDING_ASPECT
-from pedbayes_ros.scene.outline import BEARING, UNMEASURED, Outlines
-from pedbayes_ros.scene.state import BULK, DIMENSIONS, POSITION, VELOCITY, LinesOfSight, States, expected
+from pedbayes_ros.scene.measurement import Measurements
+from pedbayes_ros.scene.state import DIMENSIONS, POSITION, VELOCITY, LinesOfSight, States, expected
 
 STANDING, WALKING = range(2)
 SWITCHES_PER_S = 0.05  # between the two
@@ -23,7 +22,6 @@ CLIMB_SIGMA = 0.08  # of a walker's rise against their way
 SWAY_M = np.array([0.04, 0.07])  # in each mode
 SHAKE_RAD = 0.004  # of the camera, beyond what its pose states
 BOX_DRIFT = 0.013  # of a box's size against the body's, which reads as range
-BULK_DRIFT = 0.05
 OUTLIER_SIGMAS = 2.0  # a measurement that is further off counts for less: boxes jump more often than a Gaussian says
 
 
@@ -77,32 +75,23 @@ def predicted(beliefs: Beliefs, scene: Scene, earlier: Scene) -> Beliefs:
     mean = np.einsum("mij,nmj->nmi", transition, mixed.mean)
     covariance = transition @ mixed.covariance @ transition.transpose(0, 2, 1) + walk_noise
     covariance[..., POSITION, POSITION] += _position_noise(mean[..., POSITION], scene, earlier)
-    covariance[..., BULK, BULK] += (BULK_DRIFT * BODY_HEIGHT_M) ** 2 * elapsed_s
     return Beliefs(States(mean, covariance), weights)
 
 
-def innovations(mean: Array, values: Array, outlines: Outlines) -> tuple[Array, Array]:
-    """What was measured less `values`, which were expected, and the measurements' variances. The shapes broadcast.
-
-    A bound that the state keeps says nothing. One that it breaks is a measurement at the bound.
-    """
-    innovation = outlines.values - values
-    half_width = np.maximum(mean[..., BULK] / STANDING_ASPECT / np.exp(values[..., -1]), outlines.width) / 2
-    innovation[..., BEARING] += outlines.cut_side * np.arctan(half_width)
-    innovation[..., BEARING] = (innovation[..., BEARING] + np.pi) % (2 * np.pi) - np.pi
-    is_silent = (outlines.bound * innovation < 0) | (outlines.variances >= UNMEASURED)
-    return np.where(is_silent, 0, innovation), np.where(is_silent, UNMEASURED, outlines.variances)
+def innovations(measured: Array, expected: Array) -> Array:
+    """Differences of angles."""
+    return (measured - expected + np.pi) % (2 * np.pi) - np.pi
 
 
-def corrected(beliefs: Beliefs, outlines: Outlines, scene: Scene) -> Beliefs:
-    """Each by their own outline: S = H P H' + R, K = P H' / S, x += K v, and P -= K H P.
+def corrected(beliefs: Beliefs, measured: Measurements, scene: Scene) -> Beliefs:
+    """Each by their own measurement: S = H P H' + R, K = P H' / S, x += K v, and P -= K H P.
 
     The modes' weights follow the likelihood of the innovation v.
     """
     modes, merged = beliefs.modes, beliefs.merged().mean
     centre, jacobian = expected(merged, scene)
-    innovation, variances = innovations(merged, centre, outlines)
-    jacobian = (jacobian * (variances < UNMEASURED)[..., None])[:, None]
+    innovation, variances = innovations(measured.values, centre), measured.variances
+    jacobian = jacobian[:, None]
     innovation = innovation[:, None] - np.einsum("nmij,nmj->nmi", jacobian, modes.mean - merged[:, None])
 
     cross = modes.covariance @ jacobian.swapaxes(-1, -2)
@@ -110,7 +99,7 @@ def corrected(beliefs: Beliefs, outlines: Outlines, scene: Scene) -> Beliefs:
     innovation_variances = np.diagonal(projected, axis1=2, axis2=3) + variances[:, None]
     squared_sigmas_off = (innovation**2 / innovation_variances).min(axis=1)  # in the mode that fits better
     variances = variances * np.maximum(squared_sigmas_off / OUTLIER_SIGMAS**2, 1)
-    innovation_covariance = projected + (variances[..., None] * np.eye(5))[:, None]
+    innovation_covariance = projected + (variances[..., None] * np.eye(3))[:, None]
     information = np.linalg.inv(innovation_covariance)
     gain = cross @ information
     mean = modes.mean + np.einsum("nmij,nmj->nmi", gain, innovation)

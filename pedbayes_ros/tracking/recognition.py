@@ -55,7 +55,7 @@ def _by_whereabouts(lost: list[Track], young: list[Track], scene: Scene, newcome
     axes[:, 2, VELOCITY] = line.across
     innovation = np.einsum("yij,lyj->lyi", axes, new.mean - old.mean[:, None])
     covariance = axes @ (new.covariance + old.covariance[:, None]) @ axes.transpose(0, 2, 1) + np.diag(LOST_SIGMAS**2)
-    by_motion = association.log_ratios(innovation, covariance, STRANGER_SIGMAS**2, len(STRANGER_SIGMAS))
+    by_motion = association.log_ratios(innovation, covariance, STRANGER_SIGMAS**2)
     walked_on = _walking_on_priors(lost, scene)[:, None] + by_motion
 
     unseen_s = np.array([[scene.time_s - track.seen_s] for track in lost])

@@ -47,7 +47,7 @@ class Track:
     is_validated: bool = False
     score: float = 0.0
     row_sigma_px: Array = field(default_factory=lambda: np.zeros(2))
-    framing: Array = field(default_factory=lambda: np.zeros(4))
+    shape: Array = field(default_factory=lambda: np.ones(2))  # of its box
     is_whole: bool = True
     is_sprawled: bool = False
     half_width_m: float = 0.0

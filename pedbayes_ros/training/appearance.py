@@ -8,7 +8,7 @@ from scipy.linalg import eigh
 from sklearn.linear_model import LogisticRegression
 
 from pedbayes_ros.appearance.appearance import Appearance, AppearanceSettings, Likeness
-from pedbayes_ros.appearance.descriptors import Descriptors, stem_of
+from pedbayes_ros.appearance.descriptors import Descriptors
 from pedbayes_ros.appearance.learnt import LearntMatcher
 from pedbayes_ros.appearance.matcher import Matcher
 from pedbayes_ros.appearance.printed import PrintedMatcher
@@ -64,7 +64,7 @@ def train_appearance(sequences: list[list[Sighting]], model: Model, stem: Part, 
     if sum(len({one.person for one in sightings}) for sightings in sequences) < LEAST_PEOPLE:
         return model
     silhouette, rng = model.part("ism")["silhouette"], np.random.default_rng(0)
-    arrays = Part({f"stem/{name}": array for name, array in stem_of(stem).items()})
+    arrays = Part({f"stem/{name}": array for name, array in stem.items()})
     if not (descriptors := _descriptors(sequences, Descriptors(arrays.part("stem"), silhouette), silhouette, rng)):
         return model
     arrays.update(descriptors)

@@ -63,9 +63,10 @@ def boost(
     tables = {name: edge.table(features).astype(np.float32) for name, edge in edges.items()}
     judged = {name: np.isfinite(table).all(axis=1) for name, table in tables.items()}
     silent = {name: SILENT for name in edges if not judged[name].any()}
+    lines = {name: np.zeros(2) for name, edge in edges.items() if edge.is_linear}
     edges = {name: edge for name, edge in edges.items() if name not in silent}
     sums = {name: np.zeros(len(is_person)) for name in edges}
-    grown: dict[str, tuple[list[Any], list[Array]]] = {name: ([], []) for name in edges}
+    grown: dict[str, tuple[list[Any], list[Array]]] = {name: ([], []) for name in edges if name not in lines}
 
     def total() -> Array:
         return sum((sums[name].clip(*edge.bounds) for name, edge in edges.items()), log_odds)
@@ -76,11 +77,16 @@ def boost(
             curvature = weights * np.maximum(probability * (1 - probability), 1e-3)
             slope = weights * (is_person - probability)
             slope *= np.where(slope > 0, sums[name] < edge.bounds[1], sums[name] > edge.bounds[0])
+            if edge.is_linear:  # a Newton step
+                lines[name] += np.polyfit(tables[name][rows, 0], (slope / curvature)[rows], 1, w=curvature[rows] ** 0.5)
+                sums[name][rows] = np.polyval(lines[name], tables[name][rows, 0])
+                continue
             tree, values = _grow(edge, tables[name][rows], slope[rows], curvature[rows])
             sums[name][rows] += values[tree.apply(tables[name][rows])]
             grown[name][0].append(tree.tree_)
             grown[name][1].append(values)
-    return silent | {name: forest_arrays(*forest) for name, forest in grown.items()}, total()
+    forests = {name: forest_arrays(*forest) for name, forest in grown.items()}
+    return silent | forests | {name: {"line": line} for name, line in lines.items()}, total()
 
 
 def _grow(edge: Edge, table: Array, slope: Array, curvature: Array) -> tuple[DecisionTreeRegressor, Array]:

@@ -31,10 +31,13 @@ class Recording:
     candidates: dict[int, Detections]  # by frame number
 
     @classmethod
-    def of(cls, sequence: Sequence, model: Model, detections: Path | None = None) -> "Recording":
+    def of(cls, sequence: Sequence, model: Model, source: str | Path | None = None) -> "Recording":
+        """`source` names a detector, or a file of another's boxes."""
         labels, candidates = read_labels(sequence), {}
-        outside = Outside(detections) if detections else None
-        detector = recipes.detector(model, DetectorSettings("external" if outside else "hog"), MountSettings())
+        outside = Outside(source) if isinstance(source, Path) else None
+        detector = recipes.detector(
+            model, DetectorSettings("external" if isinstance(source, Path) else source), MountSettings()
+        )
         for number, frame in _frames(sequence, "detecting"):
             candidates[number] = detector.update(frame, outside.of(number) if outside else None)
         return cls(sequence, labels, candidates)

@@ -25,20 +25,22 @@ class Samples:
 
     @classmethod
     def of(cls, recording: Recording, model: Model, static: bool) -> "Samples":
-        observer, tables, boxes, ranks = recipes.features(model), [], {}, []
-        for number, localised in recording.localised(model, static):
-            boxes[number] = localised.boxes
-            if len(localised):
-                tables.append(observer.update(localised))
-                ranks.append(observer.strength(localised))
+        """Beside HOG's candidates stand the network's. Each kind is matched with the labels by itself."""
+        observer, found = recipes.features(model), dict(recording.localised(model, static))
+        tables = [observer.update(localised) for localised in found.values() if len(localised)]
         if not tables:
             raise InputError(f"{recording.sequence.path} gives no candidates to learn from")
-        features, rank = stack(tables), np.concatenate(ranks)
-        rows, matching = recording.matched(boxes, rank)
-        judged = matching.counted & (rows[:, HEIGHT] >= TINY_PX)  # of tinier boxes only the hits would be left
+        is_bare = np.concatenate([localised.cues.is_bare for localised in found.values()])
+        is_person, is_judged = np.zeros((2, len(is_bare)), bool)
+        for kind in set(is_bare):
+            own = {number: localised[localised.cues.is_bare == kind] for number, localised in found.items()}
+            scores = np.concatenate([localised.score for localised in own.values()])
+            rows, matching = recording.matched({number: localised.boxes for number, localised in own.items()}, scores)
+            is_person[is_bare == kind] = matching.hits
+            is_judged[is_bare == kind] = matching.counted & (rows[:, HEIGHT] >= TINY_PX)  # else only hits are left
         # A long sequence shows the same few people for longer, so it counts for less than its length.
         weight = (1000 / max(matching.people, 100)) ** 0.5
-        return cls(features, matching.hits, np.full(len(rank), weight))[judged]
+        return cls(stack(tables), is_person, np.full(len(is_person), weight))[is_judged]
 
     @classmethod
     def join(cls, parts: list["Samples"]) -> "Samples":

@@ -1,6 +1,6 @@
 """The Bayesian network (Klinger et al., Eq. 1): the prior odds times one likelihood ratio an edge."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from scipy.special import logit
@@ -15,22 +15,22 @@ MOST_TAKEN = 0.9  # the share of a believed detector's log odds that the other e
 
 
 class Network:
-    """Its forests give log ratios."""
+    """Its forests and lines give log ratios."""
 
     def __init__(self, part: Part, edges: Mapping[str, Edge]) -> None:
         self.prior_log_odds, self._edges = float(part["prior_log_odds"]), edges
-        learnt = {name: forest for name, edge in edges.items() if edge.features and (forest := part.part(name))}
-        self._forests = {name: Forest(forest, len(edges[name].features)) for name, forest in learnt.items()}
+        learnt = {name: arrays for name, edge in edges.items() if edge.features and (arrays := part.part(name))}
+        self._functions = {name: _function(edges[name], arrays) for name, arrays in learnt.items()}
 
     def evidence(self, features: Mapping[str, Array]) -> dict[str, Array]:
         """Each edge's log ratios, with 0 where it abstains. An edge that abstains on every candidate is left out."""
         found, count = {}, len(next(iter(features.values())))
         for name, edge in self._edges.items():
-            ratios = np.full(count, np.nan)
-            if name in self._forests:
+            ratios = features[edge.states] if edge.states else np.full(count, np.nan)
+            if name in self._functions:
                 table = edge.table(features)
                 is_observed = np.isfinite(table).all(axis=1)
-                ratios[is_observed] = self._log_ratios(self._forests[name](table[is_observed]), edge)
+                ratios[is_observed] = self._log_ratios(self._functions[name](table[is_observed]), edge)
             if edge.believes:
                 stated = features[edge.believes]
                 ratios = np.where(np.isnan(stated), ratios, stated - self.prior_log_odds)
@@ -60,3 +60,9 @@ class PrintedNetwork(Network):
     def _log_ratios(self, outputs: Array, edge: Edge) -> Array:
         """P(x | v) is proportional to P(v | x) / P(v)."""
         return logit(outputs.clip(LEAST_POSTERIOR, 1 - LEAST_POSTERIOR)) - self.prior_log_odds
+
+
+def _function(edge: Edge, arrays: Part) -> Callable[[Array], Array]:
+    if edge.is_linear:
+        return lambda table: np.polyval(arrays["line"], table[:, 0])
+    return Forest(arrays, len(edge.features))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from pedbayes_ros.core.boxes import SAME_IOU, clip, iou
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.settings import Settings, setting
@@ -41,5 +42,16 @@ class Validator(Stage):
             raise InputError(f"the model has no network for the {localised.scene.detector} detector")
         evidence = network.evidence(self._features.update(localised))
         log_odds = sum(evidence.values(), np.full(len(localised), network.prior_log_odds))
-        scored = localised.replace(probability=expit(log_odds), evidence=evidence, cues=localised.cues.for_tracking())
-        return locate(scored.with_cues(threshold=np.full(len(scored), self._settings.min_probability)))
+        scored = localised.replace(probability=expit(log_odds), evidence=evidence)
+        scored = _one_a_person(scored.with_cues(threshold=np.full(len(scored), self._settings.min_probability)))
+        return locate(scored.replace(cues=scored.cues.for_tracking()))
+
+
+def _one_a_person(scored: Detections) -> Detections:
+    """Beside HOG, the network adds only those whom no validated HOG box covers."""
+    is_hogs = np.isfinite(scored.cues.hog)
+    if not is_hogs.any():
+        return scored
+    visible = clip(scored.boxes, scored.scene.view.size)
+    is_covered = (iou(visible, visible[is_hogs & scored.is_accepted]) > SAME_IOU).any(axis=1)
+    return scored[is_hogs | ~is_covered]

@@ -103,7 +103,7 @@ def test_a_bag_gives_the_results_of_its_sequence(sequence, results, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("recipe", "edges"), [("paper", {"confidence", "rectangle", "foreground"}), ("default", {"confidence", "look"})]
+    ("recipe", "edges"), [("paper", {"confidence", "rectangle", "foreground"}), ("default", {"confidence", "history"})]
 )
 def test_a_trained_model_carries_its_recipe_and_finds_the_people(sequence, tmp_path, recipe, edges):
     pedbayes("train", sequence, "--out", tmp_path / "m.npz", "--recipe", recipe, "--camera", "static")
@@ -128,7 +128,7 @@ def test_the_ism_is_learnt_from_images_with_masks(street, model, tmp_path):
     assert 100 < len(trained.part("ism")["entries"]) < len(model.part("ism")["entries"])
 
 
-def test_both_networks_are_learnt_from_stills_and_each_part_is_accounted_for(street, model, tmp_path):
+def test_the_network_learns_from_stills_each_part_is_accounted_for_and_old_options_only_warn(street, model, tmp_path):
     pytest.importorskip("torch", reason="needs PyTorch: `make torch`")
     stills, person = tmp_path / "mine", Person("dark", 0, 4)
     for folder in ("images", "labels"):
@@ -136,11 +136,13 @@ def test_both_networks_are_learnt_from_stills_and_each_part_is_accounted_for(str
     cv2.imwrite(str(stills / "images/a.jpg"), street.picture([person]))
     left, top, width, height = street.box(person) / (640, 480, 640, 480)
     (stills / "labels/a.txt").write_text(f"0 {left + width / 2} {top + height / 2} {width} {height}")
-    printed = pedbayes("train", stills, "--out", tmp_path / "m.npz", "--near-steps", 2, "--look-rounds", 1)
-    assert "look: learnt from mine\n" in printed and "near: learnt from ImageNet's weights, mine\n" in printed
+    retired = "--look-rounds", 1, "--teacher", "yolox_nano.onnx"
+    printed = pedbayes("train", stills, "--out", tmp_path / "m.npz", "--near-steps", 20, *retired)
+    assert f"person: learnt from {', '.join(model.trained_on['person'])}, mine\n" in printed
+    assert printed.count("see CHANGELOG.md") == 2
     assert "ism: learnt from penn-fudan (kept from the default model)" in printed
     trained = load_model(tmp_path / "m.npz")
-    assert not any(np.array_equal(trained.arrays[name], model.arrays[name]) for name in ("look/dense", "near/output"))
+    assert not np.array_equal(trained.arrays["person/kernel20"], model.arrays["person/kernel20"])
     pedbayes("run", stills / "images", "--out", tmp_path / "out", "--model", tmp_path / "m.npz")
 
 

@@ -4,7 +4,7 @@ import pytest
 from street import Person
 
 from pedbayes_ros import _boxes, _conv, _hog, _ism
-from pedbayes_ros.detection.upright import hog
+from pedbayes_ros.detection import hog
 
 WIDTHS = pytest.mark.parametrize("lanes", [4, 8, 16])
 
@@ -21,17 +21,10 @@ def test_hog_scores_are_opencvs(street, model, lanes):
     assert np.abs(found - expected).max() < 0.07 and np.abs(found - expected).mean() < 0.015 and expected.max() > 0
 
 
-def test_a_band_of_rows_scores_as_in_the_whole_level(street, model):
-    picture, weights = hog.bgra_pyramid(street.picture()), model.part("hog")["weights"]
-    _, whole = hog.scan(picture, weights, [hog.Level(0.7, range(12))], -100)
-    _, band = hog.scan(picture, weights, [hog.Level(0.7, range(4, 8))], -100)
-    assert band == pytest.approx(whole.reshape(12, -1)[4:8].ravel(), abs=1e-4)
-
-
 def test_a_group_is_the_weighted_mean_of_its_windows():
     boxes = np.array([[0, 0, 40, 100], [4, 0, 40, 100], [200, 0, 40, 100.0]])
-    means, scores = hog.group(boxes, np.array([3.0, 1.0, 2.0]), 0, 0.3, 10)
-    assert means[:, 0] == pytest.approx([1, 200]) and scores.tolist() == [3, 2]
+    means, scores = hog.grouped(boxes, hog.THRESHOLD + np.array([3.0, 1.0, 2.0]))
+    assert means[:, 0] == pytest.approx([1, 200]) and scores - hog.THRESHOLD == pytest.approx([3, 2])
 
 
 def convolved(maps, kernel, bias, stride):
@@ -47,34 +40,38 @@ def convolved(maps, kernel, bias, stride):
 def test_a_network_of_dense_depthwise_and_added_layers_is_numpys(lanes):
     rng = np.random.default_rng(0)
     shapes = [(3, 3, 3, 48), (5, 5, 1, 48), (1, 1, 48, 48), (3, 3, 1, 48), (1, 1, 48, 48), (3, 3, 48, 16)]
+    shapes.append((1, 1, 48, 16))
     wiring = np.array([(0, 2, 1, -1), (1, 1, 0, -1), (2, 1, 0, 1), (3, 2, 1, -1), (3, 1, 1, 4), (5, 1, 0, -1)])
+    wiring = np.vstack([wiring, (4, 1, 0, -1)])  # a second head
     kernels, biases = [rng.normal(0, 0.2, shape) for shape in shapes], [rng.normal(size=s[3]) for s in shapes]
-    network = _conv.Network(kernels, biases, wiring, lanes)
+    network = _conv.Network(kernels, biases, wiring, 16, lanes)
     for size in ((12, 20), (7, 3), (12, 20)):
-        maps = [rng.normal(size=(2, *size, 3))]
+        maps = [rng.normal(size=(1, *size, 3))]
         for kernel, bias, (source, stride, relu, plus) in zip(kernels, biases, wiring, strict=True):
             found = convolved(maps[source], kernel, bias, stride).clip(0 if relu else -np.inf)
             zoom = found.shape[1] // maps[plus].shape[1]
             maps.append(found if plus < 0 else found + maps[plus].repeat(zoom, 1).repeat(zoom, 2))
-        assert network.run(maps[0]) == pytest.approx(maps[-1], abs=1e-3)
+        for found, expected in zip(network.run(maps[0][0]), maps[-2:], strict=True):
+            assert found == pytest.approx(expected[0], abs=1e-3)
 
 
 @pytest.mark.parametrize(
     ("shape", "wiring", "pictures"),
     [
-        ((3, 3, 5, 16), (0, 1, 1, -1), (1, 4, 4, 3)),
-        ((3, 3, 3, 16), (0, 1, 1, -1), (1, 0, 4, 3)),
-        ((3, 3, 3, 16), (1, 1, 1, -1), (1, 4, 4, 3)),
-        ((3, 3, 3, 16), (0, 0, 1, -1), (1, 4, 4, 3)),
-        ((3, 3, 3, 16), (0, 1, 1, 0), (1, 4, 4, 3)),
-        ((1, 1, 16, 16), (0, 2, 1, 0), (1, 4, 4, 16)),
-        ((2, 2, 3, 16), (0, 1, 1, -1), (1, 4, 4, 3)),
+        ((3, 3, 5, 16), (0, 1, 1, -1), (4, 4, 3)),
+        ((3, 3, 3, 16), (0, 1, 1, -1), (0, 4, 3)),
+        ((3, 3, 3, 16), (1, 1, 1, -1), (4, 4, 3)),
+        ((3, 3, 3, 16), (0, 0, 1, -1), (4, 4, 3)),
+        ((3, 3, 3, 16), (0, 1, 1, 0), (4, 4, 3)),
+        ((1, 1, 16, 16), (0, 2, 1, 0), (4, 4, 16)),
+        ((2, 2, 3, 16), (0, 1, 1, -1), (4, 4, 3)),
+        ((3, 3, 3, 32), (0, 1, 1, -1), (4, 4, 3)),
     ],
-    ids=["channels", "empty", "later map", "stride", "added channels", "added size", "even kernel"],
+    ids=["channels", "empty", "later map", "stride", "added channels", "added size", "even kernel", "head"],
 )
 def test_a_network_that_does_not_fit_together_is_refused(shape, wiring, pictures):
     with pytest.raises(ValueError):
-        _conv.Network([np.zeros(shape)], [np.zeros(16)], np.array([wiring])).run(np.zeros(pictures))
+        _conv.Network([np.zeros(shape)], [np.zeros(shape[3])], np.array([wiring]), 16).run(np.zeros(pictures))
 
 
 def test_the_scan_refuses_weights_of_the_wrong_shape():

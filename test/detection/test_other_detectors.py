@@ -17,7 +17,7 @@ def test_the_ism_feeds_the_stages(shoot):
 @pytest.mark.parametrize(
     "box", [(200, 0, 220, 400), (200, 150, 260, 330), (100, 350, 400, 100), (300, 150, 70, 200)], ids=str
 )
-def test_a_score_from_0_to_1_is_believed_where_the_second_look_sees_nobody(shoot, box, score):
+def test_a_score_from_0_to_1_is_believed_where_the_network_sees_nobody(shoot, box, score):
     scene = shoot({"detector": "external"}, static=True)
     scored = [scene.show(scene.street.picture(), np.array([[*box, score]])) for _ in range(15)][-1].scored
     assert scored.is_accepted[0] == (score > 0.5)
@@ -94,7 +94,7 @@ def test_boxes_that_cannot_be_right_are_reported(shoot, name):
         people, rows = misplaced(scene.street, name)
         for _ in range(20):
             scene.show(scene.street.picture(people), rows)
-        assert ("external_width" in scene.pipeline.detector.problem) == is_reported
+        assert ("external_width" in scene.pipeline.detector.proposer.problem) == is_reported
 
 
 def test_normalised_boxes_are_refused_and_give_no_nobody(shoot):

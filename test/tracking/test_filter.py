@@ -10,11 +10,11 @@ from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.pose import CameraPose, Pose, rotation_of
 from pedbayes_ros.core.scene import Ground, GroundSource, Scene
 from pedbayes_ros.core.view import View
-from pedbayes_ros.scene.outline import Outlines
+from pedbayes_ros.scene.measurement import Measurements
 from pedbayes_ros.scene.scale import rescaled
 from pedbayes_ros.scene.state import DIMENSIONS, expected, first_states
 from pedbayes_ros.tracking import filter as kalman
-from pedbayes_ros.tracking.framing import boxes_of, framings_of
+from pedbayes_ros.tracking.projection import boxes_of, shapes_of
 
 LENSES = [Camera(500, 500, 320, 240), Camera(400, 400, 320, 240, "plumb_bob", (-0.2, 0.05, 0, 0, 0))]
 LENSES += [Camera(300, 300, 320, 240, "equidistant", (0.02, -0.01, 0, 0))]
@@ -30,8 +30,8 @@ def scene_with(camera=LENSES[0], pitch=0.3):
 
 
 def first(scene, boxes=BOXES):
-    outlines = Outlines.of(Detections.of(scene, boxes, np.ones(len(boxes))))
-    return outlines, first_states(outlines, scene)
+    measured = Measurements.of(Detections.of(scene, boxes, np.ones(len(boxes))))
+    return measured, first_states(measured, scene)
 
 
 def test_the_jacobian_is_the_derivative_of_the_expected_measurements():
@@ -46,25 +46,25 @@ def test_the_jacobian_is_the_derivative_of_the_expected_measurements():
 @pytest.mark.parametrize("pitch", [0, 0.4])
 def test_a_first_state_leads_back_to_its_box(camera, pitch):
     scene = scene_with(camera, pitch)
-    outlines, states = first(scene)
-    assert boxes_of(states.mean, framings_of(states.mean, outlines, BOXES, scene), scene) == pytest.approx(BOXES, abs=6)
+    measured, states = first(scene)
+    assert boxes_of(states.mean, shapes_of(states.mean, measured, scene), scene) == pytest.approx(BOXES, abs=6)
 
 
 def test_a_change_of_scale_changes_no_angle():
     scene = scene_with()
     states = first(scene)[1]
     larger = rescaled(states, np.array([0.6, 1.1, 2]), scene)
-    assert expected(larger.mean, scene)[0][:, :4] == pytest.approx(expected(states.mean, scene)[0][:, :4])
+    assert expected(larger.mean, scene)[0] == pytest.approx(expected(states.mean, scene)[0])
 
 
-def test_a_cut_side_is_silent_while_it_is_kept_and_measured_once_it_is_broken():
-    scene = scene_with(pitch=0)
-    cut = first(scene, np.array([[300, 0, 100, 300.0]]))[0]
-    for top, speaks in ((-40, False), (40, True)):
-        mean = first(scene, np.array([[300, 5, 100, 295.0]]))[1].mean
-        mean[:, 6] *= (300 - top) / 295
-        innovation, _ = kalman.innovations(mean, expected(mean, scene)[0], cut)
-        assert (innovation[0, 1] > 0) == speaks
+def test_a_row_beyond_the_border_is_measured_as_surely_as_the_detector_states():
+    scene, box = scene_with(pitch=0), np.array([[300, -200, 100, 500.0]])
+    sure, vague = (
+        Measurements.of(Detections.of(scene, box, [1]).replace(row_sigma_px=np.array([[sigma_px, 5]])))
+        for sigma_px in (5, 80)
+    )
+    assert sure.stature == pytest.approx([1], rel=0.02) and vague.values == pytest.approx(sure.values)
+    assert vague.variances[0, 1] > 20 * sure.variances[0, 1] and vague.variances[0, 2] == sure.variances[0, 2]
 
 
 def test_covariances_stay_positive_over_a_long_run_with_gaps():

@@ -9,7 +9,7 @@ from pedbayes_ros.core.model import BEHIND_HOG, Model, Part
 from pedbayes_ros.training.forests import boost, posterior_arrays, random_forest
 from pedbayes_ros.training.paper_recipe import with_paper_edges
 from pedbayes_ros.training.samples import Samples
-from pedbayes_ros.validation.edges import HOG_EDGES, PAPER_EDGES, Edge
+from pedbayes_ros.validation.edges import DEFAULT_EDGES, PAPER_EDGES, Edge
 from pedbayes_ros.validation.network import PrintedNetwork
 
 RNG = np.random.default_rng(0)
@@ -46,6 +46,12 @@ def test_an_edge_learns_nothing_from_a_candidate_on_which_it_abstains():
     assert (log_odds[::2] == -1.4).all() and np.corrcoef(log_odds[1::2], CUE[1::2])[0, 1] > 0.9
 
 
+def test_a_linear_edge_learns_the_log_ratio():
+    edges, start = {"one": Edge(("cue",), is_linear=True)}, np.full(len(CUE), np.log(0.25))
+    learnt, _ = boost(edges, {"cue": CUE}, IS_PERSON, np.ones(len(CUE)), start)
+    assert learnt["one"]["line"] == pytest.approx([2, -2], abs=0.1)
+
+
 def test_a_rising_edge_never_learns_to_fall():
     is_person = np.abs(CUE) < 1
     forests, _ = boost({"one": Edge(("cue",), rises=True)}, {"cue": CUE}, is_person, np.ones(len(CUE)), 0 * CUE)
@@ -53,16 +59,18 @@ def test_a_rising_edge_never_learns_to_fall():
     assert np.diff(ratios).min() >= 0
 
 
-@pytest.mark.parametrize("network", ["behind_hog", "behind_others"])
+@pytest.mark.parametrize("network", DEFAULT_EDGES)
 def test_the_size_edge_holds_nearness_against_nobody(model, network):
-    ratios = Forest(model.part(f"{network}/size"), 1)(np.arange(20.0, 80)[:, None]).clip(*HOG_EDGES["size"].bounds)
+    ratios = Forest(model.part(f"{network}/size"), 1)(np.arange(20.0, 80)[:, None]).clip(
+        *DEFAULT_EDGES[network]["size"].bounds
+    )
     assert np.diff([*ratios, 0]).min() >= 0 and ratios[0] < -0.5
 
 
 def test_a_forest_whose_nodes_do_not_fit_is_refused(model):
-    part = model.part(f"{BEHIND_HOG}/look")
+    part = model.part(f"{BEHIND_HOG}/ground")
     with pytest.raises(InputError, match="damaged"):
-        Forest(Part(part | {"children": part["children"] + 10**6}), 2)
+        Forest(Part(part | {"children": part["children"] + 10**6}), 1)
 
 
 def test_the_foreground_share_counts_the_part_of_the_box_in_the_picture():

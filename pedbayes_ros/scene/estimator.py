@@ -4,7 +4,6 @@ import dataclasses
 
 import numpy as np
 
-from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import cut_by_border, iou
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
@@ -14,12 +13,11 @@ from pedbayes_ros.scene.ground import GroundLearner
 from pedbayes_ros.scene.mount import MountSettings
 from pedbayes_ros.scene.odometer import Odometer
 
-TEACHING_LOG_ODDS = 2.5  # of the second look
-SAME_IOU = 0.2  # between one person's boxes in two frames
-POSSIBLE_LOG_ODDS = -1.0  # above this, a candidate's flow is not taken for the background's
+TEACHING_SCORE, TEACHING_STANCE = 0.6, 0.8  # of the person network
+LINKED_IOU = 0.2  # between one person's boxes in two frames
 
 
-class Surveyor:
+class SceneEstimator:
     def __init__(self, mount: MountSettings) -> None:
         self._flow, self.odometer, self._learner = BackgroundFlow(), Odometer(), GroundLearner(mount)
         self.reset()
@@ -28,7 +26,6 @@ class Surveyor:
         for part in (self._flow, self.odometer, self._learner):
             part.reset()
         self._people, self._motion, self._ground = np.zeros((0, 4)), np.zeros(4), Ground()
-        self._sure: Array | None = None  # the last frame's boxes that could have taught
 
     def update(self, frame: Frame) -> Scene:
         """A blind frame shows no flow. The next one that is seen makes up for it."""
@@ -41,16 +38,14 @@ class Surveyor:
         self._ground = scene.ground
         return scene
 
-    def learn(self, candidates: Detections) -> Scene:
-        """The candidates' scene, with the ground corrected by those who surely stand on it, upright and whole.
+    def learn(self, candidates: Detections, people: Detections, period_s: float = 0.0) -> Scene:
+        """The scene, with its ground corrected by those of the network's `people` who surely stand on it, whole.
 
-        They must have been sure a frame ago too. Clutter is sure now and then, and would tilt a vague ground.
+        They must have been likely a frame ago too. Clutter is sure now and then, and would tilt a vague ground.
         """
-        cues, scene = candidates.cues, candidates.scene
-        self._people = candidates.boxes[np.fmax(cues.look, cues.belief) > POSSIBLE_LOG_ODDS]
-        is_cut = cut_by_border(cues.look_box, scene.view.size).any(axis=1)
-        is_otherwise = np.fmin(cues.head, cues.on_ground) < 0.5
-        sure = cues.look_box[(cues.look > TEACHING_LOG_ODDS) & ~is_cut & ~is_otherwise]
-        teachers = sure if self._sure is None else sure[(iou(sure, self._sure) > SAME_IOU).any(axis=1)]
-        self._sure = sure
-        return self._learner.update(scene, teachers)
+        scene, cues = candidates.scene, people.cues
+        is_sure = (people.score > TEACHING_SCORE) & (np.minimum(cues.upright, cues.on_ground) > TEACHING_STANCE)
+        is_cut = cut_by_border(people.boxes, scene.view.size).any(axis=1)
+        was_likely = (iou(people.boxes, self._people) > LINKED_IOU).any(axis=1)
+        self._people = candidates.boxes[candidates.is_likely]
+        return self._learner.update(scene, people.boxes[is_sure & ~is_cut & was_likely], period_s)

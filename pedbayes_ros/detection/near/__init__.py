@@ -1,1 +1,0 @@
-"""Everybody whom HOG misses: the near network."""

@@ -1,1 +1,0 @@
-"""Upright people: HOG proposes, and the second look judges."""

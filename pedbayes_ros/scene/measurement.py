@@ -1,0 +1,83 @@
+"""What each box measures of a body: its bearing, and the elevations of its head and its feet."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import centres, clip, cut_by_border, rows_of
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.scene.body import STANDING_ASPECT
+
+BEARING, HEAD, FEET = range(3)
+# Standard deviations, as shares of the stature. That of a row is its sway, beyond what the detector states.
+COLUMN_SIGMA, ROW_SIGMA, POSTURE_SIGMA = 0.042, 0.02, 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """The head is where it would be if they stood. Lengths are divided by the range."""
+
+    values: Array  # (N, 3) in radians
+    variances: Array
+    stature: Array
+    width: Array
+    box_height: Array
+    upright: Array  # the probability of that
+    depth_range_m: Array  # by a depth camera; NaN for none
+
+    @classmethod
+    def of(cls, detections: Detections) -> "Measurements":
+        """Beyond the border a lens model is guesswork, so the visible part is measured, and the rest in proportion."""
+        scene, boxes, cues = detections.scene, _with_cut_sides(detections), detections.cues
+        visible = clip(boxes, scene.view.size)
+        visible[:, 3] = np.maximum(visible[:, 3], 1)
+        bearing, top, bottom, reach = _directions(scene, centres(boxes)[:, 0], visible)
+        per_px = np.maximum(top - bottom, 1e-3) / visible[:, 3]
+        feet = bottom - per_px * (rows_of(boxes) - rows_of(visible))[:, 1]
+        width, box_height = per_px * boxes[:, 2:].T
+        stature, upright = box_height * np.nan_to_num(cues.stature, nan=1), np.nan_to_num(cues.upright, nan=1)
+        elevations = np.arctan(np.column_stack([feet + stature, feet]))
+
+        row_variances = (per_px[:, None] * detections.row_sigma_px) ** 2 + (ROW_SIGMA * stature[:, None]) ** 2
+        row_variances[:, 0] += (1 - upright) * (POSTURE_SIGMA * stature) ** 2
+        variances = np.column_stack([np.arctan(COLUMN_SIGMA * stature) ** 2, row_variances * np.cos(elevations) ** 4])
+        values = np.column_stack([bearing, elevations])
+        return cls(values, variances, stature, width, box_height, upright, cues.depth_m * reach)
+
+    def __getitem__(self, rows: Array) -> "Measurements":
+        return Measurements(*(column[rows] for column in vars(self).values()))
+
+    @property
+    def row_variances(self) -> Array:
+        """Of the heights (N, 2) of head and feet, over the range."""
+        return self.variances[:, HEAD:] / np.cos(self.values[:, HEAD:]) ** 4
+
+
+def _with_cut_sides(detections: Detections) -> Array:
+    """A body that a side of the picture cuts goes on beyond it, until it is as wide as its height suggests."""
+    boxes = detections.boxes.copy()
+    is_left, _, is_right, _ = cut_by_border(boxes, detections.scene.view.size).T
+    lacking_px = (is_left ^ is_right) * np.maximum(boxes[:, 3] / STANDING_ASPECT - boxes[:, 2], 0)
+    boxes[:, 0] -= is_left * lacking_px
+    boxes[:, 2] += lacking_px
+    return boxes
+
+
+def _directions(scene: Scene, columns_px: Array, visible: Array) -> tuple[Array, Array, Array, Array]:
+    """Of that column of each box: its bearing, the slopes at which its vertical meets the box's top and bottom, and its
+    range over its depth."""
+    rows_px = visible[:, 1] + np.outer((0.5, 0, 1), visible[:, 3])
+    points = np.column_stack([np.tile(columns_px, 3), rows_px.ravel()])
+    middle, top, bottom = np.split(scene.rays(points), 3)
+    axes = scene.ground.level_axes
+    right, ahead, up = (middle @ axes.T).T
+    reach = np.maximum(np.hypot(right, ahead), 1e-3)
+
+    def slope(end: Array) -> Array:
+        """Solves for the rise at which `middle + rise * up` is seen in the row of `end`."""
+        rise = (end[:, 1] - middle[:, 1]) / np.minimum(axes[2, 1] - end[:, 1] * axes[2, 2], -0.1)
+        return (up + rise) / reach
+
+    return np.arctan2(right, ahead), slope(top), slope(bottom), reach

@@ -1,1 +1,0 @@
-"""Teaches the second look."""

@@ -1,0 +1,1 @@
+"""The person network's training, in PyTorch."""
