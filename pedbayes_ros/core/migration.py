@@ -31,7 +31,7 @@ def migrated(model: Model, version: int, default: Model) -> Model:
         return model
     model = _with(default, "behind_ism", _with(default, BEHIND_NETWORK, model.without("near")))
     others = _kept(model.part(BEHIND_OTHERS), "occlusion/")
-    of_network = {name: default.part(BEHIND_HOG)[name] for name in ("prior_log_odds", "network/line")}
+    of_network = {name: default.part(BEHIND_HOG)[name] for name in ("prior_log_odds", "network/line", "stance/line")}
     model = model.with_part(BEHIND_HOG, _kept(model.part(BEHIND_HOG), "confidence/") | of_network)
     return dataclasses.replace(model.with_part(BEHIND_OTHERS, others), notes=(NOTE,))
 

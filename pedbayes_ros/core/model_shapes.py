@@ -35,8 +35,8 @@ _OF_THE_PAPERS_RECIPE: Shapes = {
 _OF_THE_DEFAULT_RECIPE: Shapes = {
     **{f"{network}/prior_log_odds": () for network in (BEHIND_NETWORK, BEHIND_HOG, BEHIND_OTHERS)},
     **{f"{network}/rows/detector": (2, 2) for network in (BEHIND_HOG, BEHIND_OTHERS)},
-    **{f"{edge}/line": (2,) for edge in (f"{BEHIND_NETWORK}/confidence", f"{BEHIND_NETWORK}/history")},
-    f"{BEHIND_HOG}/network/line": (2,),
+    **{f"{BEHIND_NETWORK}/{edge}/line": (2,) for edge in ("confidence", "stance", "history")},
+    **{f"{BEHIND_HOG}/{edge}/line": (2,) for edge in ("network", "stance")},
     "behind_ism/line": (2,),
 }
 # The foreground's forest is learnt only from a still camera, and so may be missing.

@@ -19,7 +19,7 @@ class DetectorSettings(Settings):
     min_height_px: float = setting(
         48.0, "The shortest person to look for, in the shrunk frame. Raising it saves time and costs range.", (32, 400)
     )
-    second_looks: int | None = setting(None, "It has no effect, and gives a warning: its stage is gone.")
+    second_looks: int | None = setting(None, "It has no effect, and gives a warning: its stage is gone.", (4, 300))
     external_width: float = setting(
         0.0, "The width of the picture that `external` boxes are in: 0 for the camera's own, 1 if normalised.", (0, 1e5)
     )

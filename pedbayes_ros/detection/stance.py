@@ -17,14 +17,16 @@ BARE_SIGMA, GUESSED_SIGMA = 0.04, 0.2
 def with_stance(visible: Detections, upright: Array, on_ground: Array, beyond: Array, sigmas: Array) -> Detections:
     """`beyond` (N, 2) is how far head and feet lie outside the visible box if the body stands, and `sigmas` are their
     standard deviations; both in that box's heights."""
-    heights = visible.boxes[:, 3:]
-    boxes = with_rows(visible.boxes, rows_of(visible.boxes) + (-1, 1) * upright[:, None] * beyond * heights)
-    standing = np.maximum(1 + beyond.sum(axis=1), 0.5) * heights[:, 0]
-    by_area = STATURE_OVER_SIDE * np.sqrt(boxes[:, 2] * standing)
+    width, height = visible.boxes[:, 2:].T
+    lying = (1 - upright) * expit((1 - height / width) / ASPECT_SOFTNESS)
+    beyond = (1 - lying[:, None]) * beyond  # the network has learnt nothing of the rows of somebody who lies
+    boxes = with_rows(visible.boxes, rows_of(visible.boxes) + (-1, 1) * (upright * height)[:, None] * beyond)
+    standing = np.maximum(1 + beyond.sum(axis=1), 0.5) * height
+    by_area = STATURE_OVER_SIDE * np.sqrt(width * standing)
     stature = upright * standing + (1 - upright) * np.maximum(by_area, standing)
 
-    row_sigma_px = sigmas * heights
-    row_sigma_px[:, 1] = np.hypot(row_sigma_px[:, 1], (1 - upright) * (1 - on_ground) * GUESSED_SIGMA * stature)
+    row_sigma_px = (lying[:, None] * BARE_SIGMA + (1 - lying[:, None]) * sigmas) * height[:, None]
+    row_sigma_px[:, 1] = np.hypot(row_sigma_px[:, 1], (1 - upright) * (1 - on_ground) * GUESSED_SIGMA * height)
     whole = visible.replace(boxes=boxes, row_sigma_px=row_sigma_px)
     return whole.with_cues(upright=upright, on_ground=on_ground, stature=stature / boxes[:, 3])
 

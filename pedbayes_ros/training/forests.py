@@ -77,8 +77,8 @@ def boost(
             curvature = weights * np.maximum(probability * (1 - probability), 1e-3)
             slope = weights * (is_person - probability)
             slope *= np.where(slope > 0, sums[name] < edge.bounds[1], sums[name] > edge.bounds[0])
-            if edge.is_linear:  # a Newton step
-                lines[name] += np.polyfit(tables[name][rows, 0], (slope / curvature)[rows], 1, w=curvature[rows] ** 0.5)
+            if edge.is_linear:
+                lines[name] += _newton_step(tables[name][rows, 0], slope[rows], curvature[rows])
                 sums[name][rows] = np.polyval(lines[name], tables[name][rows, 0])
                 continue
             tree, values = _grow(edge, tables[name][rows], slope[rows], curvature[rows])
@@ -87,6 +87,12 @@ def boost(
             grown[name][1].append(values)
     forests = {name: forest_arrays(*forest) for name, forest in grown.items()}
     return silent | forests | {name: {"line": line} for name, line in lines.items()}, total()
+
+
+def _newton_step(feature: Array, slope: Array, curvature: Array) -> Array:
+    """Of a line's slope and intercept."""
+    inputs = np.column_stack([feature, np.ones(len(feature))])
+    return np.linalg.solve((inputs.T * curvature) @ inputs + SHRINKAGE * np.eye(2), inputs.T @ slope)
 
 
 def _grow(edge: Edge, table: Array, slope: Array, curvature: Array) -> tuple[DecisionTreeRegressor, Array]:

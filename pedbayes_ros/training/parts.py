@@ -1,5 +1,6 @@
 """Trains each part of a model that the inputs can teach, and records what it learnt from."""
 
+import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -85,7 +86,8 @@ def _with_edges(model: Model, sequences: list[Sequence], static: bool) -> Model:
         return train_paper(recordings, model, static).learnt(BEHIND_HOG, names)
     model = train_default(recordings, model, BEHIND_HOG, static).learnt(BEHIND_HOG, names)
     recordings = [Recording.of(sequence, model) for sequence in sequences]
-    model = train_default(recordings, model, BEHIND_NETWORK, static).learnt(BEHIND_NETWORK, names)
+    with contextlib.suppress(InputError):  # the labels fit, so the network has made too few mistakes to learn from
+        model = train_default(recordings, model, BEHIND_NETWORK, static).learnt(BEHIND_NETWORK, names)
     if (line := ism_line(recordings, model)) is not None:
         model = model.with_part("behind_ism", {"line": line}).learnt("behind_ism", names)
     files = [(sequence, file) for sequence in sequences for file in sorted(sequence.path.glob("det/*.txt"))]

@@ -14,7 +14,7 @@ SCORE_BOUNDS = (0.1, 0.99)
 SMALL_PX = 80.0  # in the frame. Above this, size says nothing
 # The network's score is an expected overlap, which is lower on somebody near. Street labels leave many of those out, so
 # they cannot teach this. It rises between these roots of a box's share of the picture.
-NEAR_LOG_RATIO, NEAR_SHARES = 2.0, (0.12, 0.3)
+NEAR_LOG_RATIO, NEAR_SHARES = 3.0, (0.12, 0.4)
 
 
 class Features(Stage):
@@ -51,6 +51,7 @@ class DefaultFeatures(Features):
             "network": network,
             "past": self._history.update(localised.chain, network, scene.time_s),
             "near": np.interp(share, NEAR_SHARES, (0, NEAR_LOG_RATIO)),
+            "stance": stands - 1.0,
             "misfit": np.where(stands, height_misfit(boxes, scene), np.nan),
             "height_px": np.where(side_px < SMALL_PX, side_px, np.nan),
         }

@@ -22,10 +22,10 @@ COMMAND = [sys.executable, "-c", "from pedbayes_ros.cli.main import main; main()
 FRAMES = 30
 
 
-def pedbayes(*words, fails=False, **options):
+def pedbayes(*words, fails=False, warnings=False, **options):
     done = subprocess.run([*COMMAND, *map(str, words)], capture_output=True, text=True, **options)
     assert bool(done.returncode) == fails and "Traceback" not in done.stderr, done.stderr
-    return done.stderr if fails else done.stdout
+    return done.stderr if fails else done.stdout + done.stderr * warnings
 
 
 def contents(folder):
@@ -137,7 +137,7 @@ def test_the_network_learns_from_stills_each_part_is_accounted_for_and_old_optio
     left, top, width, height = street.box(person) / (640, 480, 640, 480)
     (stills / "labels/a.txt").write_text(f"0 {left + width / 2} {top + height / 2} {width} {height}")
     retired = "--look-rounds", 1, "--teacher", "yolox_nano.onnx"
-    printed = pedbayes("train", stills, "--out", tmp_path / "m.npz", "--near-steps", 20, *retired)
+    printed = pedbayes("train", stills, "--out", tmp_path / "m.npz", "--near-steps", 20, *retired, warnings=True)
     assert f"person: learnt from {', '.join(model.trained_on['person'])}, mine\n" in printed
     assert printed.count("see CHANGELOG.md") == 2
     assert "ism: learnt from penn-fudan (kept from the default model)" in printed

@@ -72,7 +72,7 @@ def test_each_layout_gives_the_people_of_its_training_part(tmp_path, layout):
 def test_silhouettes_and_keypoints_are_read(tmp_path):
     labels = coco(segmentation=[[20, 10, 60, 10, 20, 90]], keypoints=[30, 20, 2] * 17)
     (person,) = open_stills(write(tmp_path, {"x.json": labels, "a.png": IMAGE}) / "x.json")[0].people
-    assert person.mask((200, 100)).sum() == pytest.approx(40 * 80 / 2, rel=0.1)
+    assert person.polygons[0].tolist() == [[20, 10], [60, 10], [20, 90]]
     assert person.keypoints[16].tolist() == [30, 20, 2]
 
 

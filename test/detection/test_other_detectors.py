@@ -17,11 +17,11 @@ def test_the_ism_feeds_the_stages(shoot):
 @pytest.mark.parametrize(
     "box", [(200, 0, 220, 400), (200, 150, 260, 330), (100, 350, 400, 100), (300, 150, 70, 200)], ids=str
 )
-def test_a_score_from_0_to_1_is_believed_where_the_network_sees_nobody(shoot, box, score):
+def test_a_score_from_0_to_1_is_believed_where_the_network_sees_nobody(shoot, model, box, score):
     scene = shoot({"detector": "external"}, static=True)
     scored = [scene.show(scene.street.picture(), np.array([[*box, score]])) for _ in range(15)][-1].scored
     assert scored.is_accepted[0] == (score > 0.5)
-    assert score < 0.5 or scored.probability == pytest.approx([score])
+    assert model.part("behind_others")["prior_log_odds"] + scored.evidence["confidence"] == pytest.approx(logit(score))
 
 
 def test_no_edge_overrules_a_believed_detector(shoot):
