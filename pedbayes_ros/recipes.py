@@ -20,6 +20,8 @@ from pedbayes_ros.localisation.printed import PrintedLocaliser
 from pedbayes_ros.localisation.through_time import LocaliserThroughTime
 from pedbayes_ros.scene.estimator import SceneEstimator
 from pedbayes_ros.scene.mount import MountSettings
+from pedbayes_ros.tracking.detection_probability import DetectionProbability
+from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
 from pedbayes_ros.validation.edges import DEFAULT_EDGES, PAPER_EDGES
 from pedbayes_ros.validation.features import DefaultFeatures, Features, PaperFeatures
 from pedbayes_ros.validation.network import Network, PrintedNetwork
@@ -53,6 +55,13 @@ def validator(model: Model, settings: ValidatorSettings | None = None) -> Valida
     networks = {part: Network(model.part(part), edges) for part, edges in DEFAULT_EDGES.items() if model.part(part)}
     by_detector = {name: networks[part] for name, part in PARTS.items() if part in networks}
     return Validator(features(model), by_detector, settings)
+
+
+def tracker(
+    model: Model, appearance_settings: AppearanceSettings, settings: TrackerSettings, first_id: int = 1
+) -> Tracker:
+    detection = DetectionProbability(model.part("detection"))
+    return Tracker(appearance(model, appearance_settings), detection, settings, first_id)
 
 
 def appearance(model: Model, settings: AppearanceSettings) -> Appearance:

@@ -20,7 +20,7 @@ from pedbayes_ros.core.scene import Status
 from pedbayes_ros.datasets.calibration_file import read_calibration
 from pedbayes_ros.intake.calibration import CameraInfo
 from pedbayes_ros.intake.encodings import check_size, eight_bit
-from pedbayes_ros.output.records import people_records
+from pedbayes_ros.output.records import people_records, unseen_points
 from pedbayes_ros.pipeline import Pipeline, Result
 
 Vector = tuple[float, float, float]
@@ -50,6 +50,7 @@ class Observation:
     problem: str  # why the status is not OK, or what else cannot be right
     people: list[Person]
     target: int  # the followed person's id; 0 while they are lost, or nobody is followed
+    unseen: list[tuple[float, ...]]  # points where nobody is reported, and somebody may be
 
 
 class PeopleSensor:
@@ -81,13 +82,9 @@ class PeopleSensor:
             frame = admission.update(_bgr(image), round(time_s * 1e9), self._info, _placement(pose))
             result = self._pipeline.update(frame, outside)
         people = _in_metres(result.people) if frame.scene.camera else _in_pixels(result)
-        return Observation(frame.scene.status, self._problem(), people, result.target)
-
-    def _problem(self) -> str:
-        admission = self._pipeline.admission
-        if admission.blindness:
-            return f"the picture is {admission.blindness}"
-        return self._pipeline.detector.proposer.problem or admission.calibration_problem or admission.lens_problem
+        problem = " | ".join(problem.text for problem in self._pipeline.checks.problems)
+        unseen = list(map(tuple, unseen_points(result.people)))
+        return Observation(result.scored.scene.status, problem, people, result.target, unseen)
 
     def follow(self, person: int = 0) -> int:
         """Makes that id the target, or for 0 the nearest person ahead. Gives the id."""

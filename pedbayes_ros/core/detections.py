@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array, changed
+from pedbayes_ros.core.boxes import cut_by_border
 from pedbayes_ros.core.cues import Cues
 from pedbayes_ros.core.scene import Scene
+
+SURE_SCORE, SURE_STANCE = 0.6, 0.8  # of the person network
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +85,17 @@ class Detections:
     def is_likely(self) -> Array:
         """By their detector's word alone."""
         return (self.cues.network > 0.5) | (self.cues.belief > 0) | (np.isnan(self.cues.network) & (self.cues.hog > 0))
+
+    @property
+    def is_sure(self) -> Array:
+        """By the person network's word alone."""
+        return self.cues.network > SURE_SCORE
+
+    @property
+    def surely_stands(self) -> Array:
+        """Upright, whole, and on the ground."""
+        is_cut = cut_by_border(self.boxes, self.scene.view.size).any(axis=1)
+        return self.is_sure & (np.minimum(self.cues.upright, self.cues.on_ground) > SURE_STANCE) & ~is_cut
 
     @property
     def threshold(self) -> Array:

@@ -17,6 +17,8 @@ class Frame:
     scene: Scene  # as admitted; the detections' scene has the camera's motion and the ground too
     placement: Placement = field(default_factory=Placement)  # of the upright frame's axes
     depth: Array | None = None  # in metres, over the camera's own image
+    depth_problem: str = ""  # why a depth camera has given none
+    is_readable: bool = True  # a frame that is blind only in part still is
 
     @cached_property
     def grey(self) -> Array:

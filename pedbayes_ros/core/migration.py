@@ -27,11 +27,12 @@ def migrated(model: Model, version: int, default: Model) -> Model:
         model = model.with_part("person", _with_one_head(near)).learnt("person", model.trained_on.get("near", []))
     else:
         model = _with(default, "person", model)
+    model = _with(default, "detection", model)
     if model.recipe == "paper":
         return model
     model = _with(default, "behind_ism", _with(default, BEHIND_NETWORK, model.without("near")))
     others = _kept(model.part(BEHIND_OTHERS), "occlusion/")
-    of_network = {name: default.part(BEHIND_HOG)[name] for name in ("prior_log_odds", "network/line", "stance/line")}
+    of_network = {name: default.part(BEHIND_HOG)[name] for name in ("prior_log_odds", "network/line")}
     model = model.with_part(BEHIND_HOG, _kept(model.part(BEHIND_HOG), "confidence/") | of_network)
     return dataclasses.replace(model.with_part(BEHIND_OTHERS, others), notes=(NOTE,))
 

@@ -8,6 +8,9 @@ _OF_EVERY_RECIPE: Shapes = {
     "hog/weights": (3781,),
     "person/wiring": ("layers", 4),
     "person/kernel0": (3, 3, 3, "channels"),
+    "detection/weights": (6,),
+    "detection/least_share": (),
+    "detection/spell_s": (),
     "ism/mean": (72,),
     "ism/whitening": (72, "whitened"),
     "ism/codebook": ("entries", "whitened"),
@@ -35,8 +38,8 @@ _OF_THE_PAPERS_RECIPE: Shapes = {
 _OF_THE_DEFAULT_RECIPE: Shapes = {
     **{f"{network}/prior_log_odds": () for network in (BEHIND_NETWORK, BEHIND_HOG, BEHIND_OTHERS)},
     **{f"{network}/rows/detector": (2, 2) for network in (BEHIND_HOG, BEHIND_OTHERS)},
-    **{f"{BEHIND_NETWORK}/{edge}/line": (2,) for edge in ("confidence", "stance", "history")},
-    **{f"{BEHIND_HOG}/{edge}/line": (2,) for edge in ("network", "stance")},
+    **{f"{BEHIND_NETWORK}/{edge}/line": (2,) for edge in ("confidence", "history")},
+    f"{BEHIND_HOG}/network/line": (2,),
     "behind_ism/line": (2,),
 }
 # The foreground's forest is learnt only from a still camera, and so may be missing.

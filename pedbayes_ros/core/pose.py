@@ -59,10 +59,11 @@ class Placement:
     on_base: Pose | None = None
     world_frame: str = "odom"
     camera_frame: str = ""  # as the image names it
-    base_is_on_floor: bool = True  # else it may stand a little above it
+    base_is_footprint: bool = False  # else it may stand above the floor
     is_body_frame: bool = False  # the image's frame id names a frame with x forward and z up
     late_s: float = 0.0  # how far `in_world` is extrapolated
     problem: str = ""  # why `in_world` is missing
+    base_problem: str = ""  # why `on_base` is, where tf knows the camera
 
 
 class PoseSource(IntEnum):

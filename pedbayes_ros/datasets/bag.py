@@ -10,18 +10,19 @@ from typing import Any
 
 import numpy as np
 
+from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.bag_files import Bag, rosbags
 from pedbayes_ros.datasets.sequence import Sequence, Shot
 from pedbayes_ros.datasets.transforms import TransformTree
 from pedbayes_ros.intake.calibration import CameraInfo
 from pedbayes_ros.intake.camera_topics import CAMERA_FRAME, CAMERA_IMAGE, camera_info_beside
-from pedbayes_ros.intake.depth import MOST_APART_S
+from pedbayes_ros.intake.depth import decode_depth, paired
 from pedbayes_ros.intake.encodings import decode
 
 IMAGE, COMPRESSED, INFO = (f"sensor_msgs/msg/{name}" for name in ("Image", "CompressedImage", "CameraInfo"))
 TF = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
-LOOK_AHEAD_NS = 5 * 10**8  # tf and depth may be recorded this long after the image that they belong to
+TF_LATE_NS, DEPTH_LATE_NS = 5 * 10**8, 5 * 10**9  # how long after their image they may be recorded
 
 
 def open_bag(path: Path, topic: str | None, depth: str | None = None) -> Sequence:
@@ -83,8 +84,8 @@ class _Queue:
 
     def until(self, last_ns: int) -> Iterator[Any]:
         while self._next and self._next[0] <= last_ns:
-            yield self._next[1]
-            self._next = next(self._messages, None)
+            (_, message), self._next = self._next, next(self._messages, None)
+            yield message
 
 
 def _stamp_ns(message: Any) -> int:
@@ -99,19 +100,26 @@ def _shots(
     tree, moving, depths = TransformTree(), _Queue(bag.messages(moving_topic)), _Queue(bag.messages(depth_topic))
     for _, message in bag.messages(static_topic):
         tree.add(message, is_static=True)
-    number, recent_depths = 0, deque[Any](maxlen=100)
+    number, recent_depths = 0, deque[tuple[int, Any]](maxlen=100)
     for arrival_ns, message in bag.messages(image_topic, info_topic):
         if hasattr(message, "distortion_model"):
             info = CameraInfo.from_message(message)
             continue
         number, stamp_ns = number + 1, _stamp_ns(message) or arrival_ns
-        for transforms in moving.until(arrival_ns + LOOK_AHEAD_NS):
+        for transforms in moving.until(arrival_ns + TF_LATE_NS):
             tree.add(transforms, is_static=False)
-        recent_depths.extend(depths.until(arrival_ns + LOOK_AHEAD_NS))
-        apart_s = [abs(_stamp_ns(depth) - stamp_ns) / 1e9 for depth in recent_depths]
-        depth = recent_depths[int(np.argmin(apart_s))] if min(apart_s, default=1) <= MOST_APART_S else None
+        is_ahead = recent_depths and 0 <= recent_depths[-1][0] - stamp_ns < DEPTH_LATE_NS
+        for found in () if is_ahead else depths.until(arrival_ns + DEPTH_LATE_NS):
+            recent_depths.append((_stamp_ns(found), found))
+            if 0 <= _stamp_ns(found) - stamp_ns < DEPTH_LATE_NS:
+                break
+        depth = partial(_depth, list(recent_depths), message) if depth_topic else None
         frame_id = message.header.frame_id
         yield Shot(number, stamp_ns, partial(decode, message), info, frame_id, tree if tf_topics else None, depth)
+
+
+def _depth(stamped: list[tuple[int, Any]], colour: Any, size: tuple[int, int]) -> Array:
+    return decode_depth(paired(stamped, _stamp_ns(colour)), size, colour.header.frame_id)
 
 
 def write_bag(path: Path, shots: Iterable[Shot]) -> None:

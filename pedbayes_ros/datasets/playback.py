@@ -1,7 +1,6 @@
 """Plays a sequence through admission, with a progress bar, as the detector node plays a camera."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.datasets.mot import read_boxes
 from pedbayes_ros.datasets.sequence import Sequence, Shot, rows_by_frame
 from pedbayes_ros.intake.admission import Admission
-from pedbayes_ros.intake.depth import decode_depth
+from pedbayes_ros.intake.depth import with_depth
 from pedbayes_ros.intake.placement import FrameSettings, Locator
 
 
@@ -30,36 +29,24 @@ def play(
 ) -> Iterator[tuple[int, Frame]]:
     """Each frame with its number. A bag's damaged and late frames are dropped aloud; elsewhere one is an error."""
     dropped: dict[str, list[int]] = {}
-    spoilt_depths: Counter[str] = Counter()
     locator, played = Locator(frames or FrameSettings()), False
     for shot in with_progress(sequence, task):
         try:
             image = shot.read()
             placement = locator.placement(shot.tf, shot.frame_id, shot.stamp_ns)
-            frame = admission.update(image, shot.stamp_ns, shot.info, placement, _depth_of(shot, image, spoilt_depths))
+            frame = admission.update(image, shot.stamp_ns, shot.info, placement)
         except InputError as error:
             if not sequence.recorded:
                 raise
             dropped.setdefault(str(error), []).append(shot.number)
         else:
             played = True
-            yield shot.number, frame
+            yield shot.number, with_depth(frame, shot.depth) if shot.depth else frame
     for cause, numbers in dropped.items():
         report = f"{sequence.path}: dropped {len(numbers)} of its frames, from frame {numbers[0]}: {cause}"
         if not played:
             raise InputError(report)
         print(report, file=sys.stderr)
-    for cause, count in spoilt_depths.items():
-        print(f"{sequence.path}: {count} of its frames go without their depth: {cause}", file=sys.stderr)
-
-
-def _depth_of(shot: Shot, image: Array, spoilt: Counter[str]) -> Array | None:
-    """A bad depth image costs no frame."""
-    try:
-        return decode_depth(shot.depth, (image.shape[1], image.shape[0])) if shot.depth else None
-    except InputError as error:
-        spoilt[str(error)] += 1
-        return None
 
 
 class Outside:

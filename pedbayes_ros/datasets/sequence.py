@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -24,7 +23,7 @@ class Shot:
     info: CameraInfo | None = None
     frame_id: str = CAMERA_FRAME
     tf: Tree | None = None  # as it stands around this shot
-    depth: Any = None  # the depth image's message
+    depth: Callable[[tuple[int, int]], Array] | None = None  # reads the depth for an image of that size
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,6 @@ import math
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
-from pedbayes_ros.core.scene import Status
 from pedbayes_ros.core.settings import retirement
 from pedbayes_ros.core.stage import Stage
 from pedbayes_ros.detection.network import PersonNetwork
@@ -27,7 +26,7 @@ class Detector(Stage):
         estimator: SceneEstimator,
         settings: DetectorSettings,
     ) -> None:
-        self._name, self._network, self._settings = name, network, settings
+        self._name, self.network, self._settings = name, network, settings
         self.proposer, self.estimator = proposer, estimator
 
     @property
@@ -45,12 +44,12 @@ class Detector(Stage):
     def update(self, frame: Frame, outside: Array | None = None) -> Detections:
         self.enter(frame.scene)
         scene = dataclasses.replace(self.estimator.update(frame), detector=self._name)
-        people = Detections.of(scene)
-        if scene.status == Status.BLIND:
-            return people
+        self.people = Detections.of(scene)  # the network's, in the frames in which it runs
+        if not frame.is_readable:
+            return self.people
         if scene.time_s - self._network_s >= self.proposer.period_s:
-            people, self._network_s = self._network.people(frame, scene), scene.time_s
-        candidates = self.proposer.update(frame, scene, people, outside)
+            self.people, self._network_s = self.network.people(frame, scene), scene.time_s
+        candidates = self.proposer.update(frame, scene, self.people, outside)
         if frame.depth is not None:
             candidates = candidates.with_cues(depth_m=depths_in(frame.depth, candidates))
-        return candidates.replace(scene=self.estimator.learn(candidates, people, self.proposer.period_s))
+        return candidates.replace(scene=self.estimator.learn(candidates, self.people, self.proposer.period_s))

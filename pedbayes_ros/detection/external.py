@@ -1,7 +1,5 @@
 """Boxes that another program has found."""
 
-from collections import deque
-
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
@@ -12,19 +10,13 @@ from pedbayes_ros.detection.proposers import Believed
 from pedbayes_ros.detection.settings import MAX_CANDIDATES, DetectorSettings
 
 MAX_OUTSIDE_DETECTIONS = 10_000
-JUDGED_BOXES, LEAST_INSIDE = 40, 0.7  # most detectors clip their boxes to the picture
 NORMALISED = "the boxes lie between 0 and 1, so they are no pixels: set external_width and external_height to 1"
-OUTSIDE = (
-    "most boxes reach far out of the picture: if they are given by two corners, set external_corners; if they are in "
-    "another picture's pixels, set external_width, external_height and external_fit"
-)
 
 
 class ExternalDetector(Believed):
     def __init__(self, settings: DetectorSettings) -> None:
         super().__init__()
         self._settings = settings
-        self._are_outside: deque[bool] = deque(maxlen=JUDGED_BOXES)
 
     def boxes(self, frame: Frame, outside: Array | None) -> tuple[Array, Array]:
         """The best of the boxes that are numbers, of a body's size, and at least partly in the picture."""
@@ -40,9 +32,8 @@ class ExternalDetector(Believed):
         boxes, scores = view.boxes_to_frame(boxes[is_box]), scores[is_box]
 
         inside = share_in_picture(boxes, view.size)
-        self._are_outside.extend((inside < LEAST_INSIDE).tolist())
-        self.problem = OUTSIDE if sum(self._are_outside) > JUDGED_BOXES / 2 else ""
         usable = np.flatnonzero((inside > 0.02) & (boxes[:, 2:] >= 2).all(axis=1))
+        self.is_lost = len(outside) > 0 and not len(usable)
         best = usable[np.argsort(-scores[usable], kind="stable")[:MAX_CANDIDATES]]
         return boxes[best], scores[best]
 

@@ -1,6 +1,5 @@
 """The sources of candidates. Each is shown the person network's people, in every frame or now and then."""
 
-from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,11 +15,6 @@ from pedbayes_ros.detection.settings import DetectorSettings
 from pedbayes_ros.detection.stance import from_bare_boxes
 
 CHECK_PERIOD_S = 0.5
-JUDGED_BOXES, LEAST_ON_PEOPLE = 8, 0.25  # of another detector's sure boxes, while the network is sure of somebody
-OFF_THE_PEOPLE = (
-    "most of the detector's sure boxes are not on the people in the picture: if they are in its network's own pixels, "
-    "set external_width, external_height and external_fit"
-)
 
 
 class Proposer:
@@ -28,7 +22,7 @@ class Proposer:
 
     period_s = 0.0  # between two runs of the network
     notes: Sequence[str] = ()  # what the user should know of how it runs
-    problem = ""  # why its boxes cannot be right, with the remedy
+    is_lost = False  # another detector has given boxes, and none can be used
 
     def update(self, frame: Frame, scene: Scene, people: Detections, outside: Array | None) -> Detections:
         """`outside` holds the `external` detector's rows: a box in the camera's pixels, and a score."""
@@ -57,28 +51,22 @@ class HogAndNetwork(PrintedHog):
 
 
 class Believed(Proposer):
-    """A detector that gives boxes and scores, and no more. Its scores are believed, and its boxes checked."""
+    """A detector that gives boxes and scores, and no more. Its scores are believed."""
 
     period_s = CHECK_PERIOD_S
 
     def __init__(self) -> None:
         self._scale = ScoreScale()
-        self._were_on_people: deque[bool] = deque(maxlen=JUDGED_BOXES)
 
     def boxes(self, frame: Frame, outside: Array | None) -> tuple[Array, Array]:
         """In the frame's pixels, with their scores."""
         raise NotImplementedError
 
     def update(self, frame: Frame, scene: Scene, people: Detections, outside: Array | None) -> Detections:
-        self.problem = ""
-        boxes, scores = self.boxes(frame, outside)
-        found = from_bare_boxes(Detections.of(scene, boxes, scores)).with_cues(belief=self._scale.log_odds(scores))
+        found = from_bare_boxes(Detections.of(scene, *self.boxes(frame, outside)))
+        beliefs = self._scale.log_odds(found.score, is_on_somebody=_scores_on(found, people[people.is_sure]) > 0)
         self.notes = list(dict.fromkeys([*self.notes, *self._scale.notes]))
-        if people.is_likely.any():
-            self._were_on_people.extend((_scores_on(found[found.is_likely], people) > 0).tolist())
-        if self._were_on_people.count(False) > (1 - LEAST_ON_PEOPLE) * JUDGED_BOXES:
-            self.problem = self.problem or OFF_THE_PEOPLE
-        return found
+        return found.with_cues(belief=beliefs)
 
 
 def _scores_on(found: Detections, people: Detections) -> Array:

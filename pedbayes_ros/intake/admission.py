@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 
-from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.arrays import Array, changed
 from pedbayes_ros.core.camera import Camera
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
@@ -12,7 +12,7 @@ from pedbayes_ros.core.pose import Placement, Pose
 from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.core.settings import Settings, setting
 from pedbayes_ros.core.view import View
-from pedbayes_ros.intake.blindness import blindness
+from pedbayes_ros.intake.blindness import blindness, partial_blindness
 from pedbayes_ros.intake.calibration import CameraInfo, lens_problem
 from pedbayes_ros.intake.freezing import Freezing
 
@@ -75,7 +75,7 @@ class Admission:
         """`distrust` makes it blind, for a reason that the picture does not show."""
         placement = placement or Placement()
         view = self._view(image, placement)
-        scene = Scene(view, stamp_ns, camera=self._camera(info, view))
+        scene = Scene(view, stamp_ns, camera=self._camera(info, view, placement))
         if self._first is None or self._last is None or _starts_epoch(scene, self._first, self._last.scene):
             self._epoch, self._first, self._last = self._epoch + 1, scene, None
         elif stamp_ns <= self._last.scene.stamp_ns:
@@ -84,10 +84,11 @@ class Admission:
         frame = Frame(upright(image, view), scene, _of_upright_axes(placement, view), depth)
 
         frozen = self._freezing.update(frame, self._last, bool(self._settings.allow_identical_frames))
-        self.blindness = distrust or blindness(frame.image) or frozen
+        unreadable = distrust or blindness(frame) or frozen
+        self.blindness = unreadable or partial_blindness(frame)
         if_seen = Status.OK if scene.camera else Status.NO_CALIBRATION
         status = Status.BLIND if self.blindness else if_seen
-        self._last = replace(frame, scene=replace(scene, status=status))
+        self._last = changed(frame, scene=replace(scene, status=status), is_readable=not unreadable)
         return self._last
 
     def _view(self, image: Array, placement: Placement) -> View:
@@ -99,22 +100,32 @@ class Admission:
         if self._settings.image_rotation_deg is not None:
             self._rotation_deg = self._settings.image_rotation_deg
         elif mounted:
-            x, y, _ = -mounted.rotation[2]  # gravity, in the image
-            downness = {0: y, 90: x, 180: -y, 270: -x}
-            if downness[self._rotation_deg] < CLEARLY_DOWN < max(downness.values()):
-                self._rotation_deg = max(downness, key=downness.__getitem__)
+            self._rotation_deg = _rotation_by_tf(mounted, self._rotation_deg)
         view = View((width, height), float(scale), self._rotation_deg)
         if self._last and self._last.scene.view == view:
             return self._last.scene.view  # with what it has cached
         return view
 
-    def _camera(self, info: CameraInfo | None, view: View) -> Camera | None:
+    def _camera(self, info: CameraInfo | None, view: View, placement: Placement) -> Camera | None:
+        """With axes that tf has wrong, positions would be on the wrong side."""
+        if placement.on_base and _rotation_by_tf(placement.on_base, view.rotation_deg) != view.rotation_deg:
+            self.calibration_problem = (
+                "tf contradicts image_rotation_deg: turn the camera's optical frame in tf instead"
+            )
+            return None
         self.calibration_problem = "" if info else "there is no calibration"
         try:
             return info.camera(view.source_size, self._settings.rectified) if info else None
         except InputError as problem:
             self.calibration_problem = str(problem)
             return None
+
+
+def _rotation_by_tf(on_base: Pose, otherwise_deg: int) -> int:
+    x, y, _ = -on_base.rotation[2]  # gravity, in the image
+    downness = {0: y, 90: x, 180: -y, 270: -x}
+    is_clear = downness[otherwise_deg] < CLEARLY_DOWN < max(downness.values())
+    return max(downness, key=downness.__getitem__) if is_clear else otherwise_deg
 
 
 def _starts_epoch(scene: Scene, first: Scene, last: Scene) -> bool:

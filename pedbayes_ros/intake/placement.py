@@ -58,10 +58,11 @@ class Locator:
             on_base=Pose(position=np.array([0, 0, lift_m])) @ on_base @ optical if on_base else None,
             world_frame=world,
             camera_frame=camera,
-            base_is_on_floor=base == FOOTPRINT or lift_m > 0,
+            base_is_footprint=base == FOOTPRINT,
             is_body_frame=is_body_frame,
             late_s=late_s,
             problem=problem,
+            base_problem=f"tf does not connect {base} with {camera}" if in_world and not on_base else "",
         )
 
     def _lift_m(self, base_in_world: Pose) -> float:
@@ -98,4 +99,4 @@ def _why_not(tree: Tree, world: str, camera: str, stamp_ns: int) -> str:
 def _is_body_frame(name: str, pose: Pose) -> bool:
     """Its z axis is steep and its y axis level. A camera with such optical axes would see no upright people."""
     _, y_rise, z_rise = pose.rotation[2]
-    return "optical" not in name and bool(abs(z_rise) > 0.5 and abs(y_rise) < 0.3)
+    return bool((z_rise if "optical" in name else abs(z_rise)) > 0.5 and abs(y_rise) < 0.3)

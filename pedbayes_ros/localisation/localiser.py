@@ -19,7 +19,9 @@ class Localiser(Stage):
     def update(self, frame: Frame, candidates: Detections, foreground: Array | None = None) -> Detections:
         scene = candidates.scene
         self.enter(scene)
-        if scene.status == Status.BLIND:  # the next frame is linked to the last that showed something
+        if scene.status == Status.BLIND and not len(
+            candidates
+        ):  # the next frame is linked to the last that showed something
             return candidates
         localised = self._refined(candidates, frame.grey) if len(candidates) else candidates
         localised = localised.replace(truncated=cut_by_border(localised.boxes, scene.view.size).any(axis=1))

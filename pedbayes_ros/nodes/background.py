@@ -1,10 +1,10 @@
 """The `background` node."""
 
 from pedbayes_ros.background.mixture import Background, BackgroundSettings
+from pedbayes_ros.core.problems import Problem
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import Process
 from pedbayes_ros.ros.handover import Parcel
-from pedbayes_ros.ros.health import Problem
 from pedbayes_ros.ros.running import run
 from pedbayes_ros.ros.stage import StageNode
 

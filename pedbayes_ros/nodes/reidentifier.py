@@ -8,12 +8,13 @@ from pedbayes_ros import recipes
 from pedbayes_ros.appearance.appearance import AppearanceSettings
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
-from pedbayes_ros.core.scene import Status
+from pedbayes_ros.core.people import People
+from pedbayes_ros.core.problems import Problem
 from pedbayes_ros.output.drawing import Painter
+from pedbayes_ros.output.records import people_records
 from pedbayes_ros.ros import standard_messages, topics
 from pedbayes_ros.ros.base import Process, unique_start
 from pedbayes_ros.ros.handover import Parcel
-from pedbayes_ros.ros.health import Problem
 from pedbayes_ros.ros.markers import marker_array
 from pedbayes_ros.ros.messages import image_message
 from pedbayes_ros.ros.node_settings import ModelSettings
@@ -40,9 +41,10 @@ class ReidentifierNode(StageNode):
 
     def __init__(self, process: Process) -> None:
         super().__init__(process)
-        appearance = recipes.appearance(self.model, self.settings.of(AppearanceSettings))
-        self.stage: Tracker = Tracker(appearance, self.settings.of(TrackerSettings), unique_start())
-        self._painter, self._status, self._target = Painter(self.model), Status.OK, 0
+        settings = self.settings.of(AppearanceSettings), self.settings.of(TrackerSettings)
+        self.stage: Tracker = recipes.tracker(self.model, *settings, unique_start())
+        self._painter, self._target = Painter(self.model), 0
+        self._people: People | None = None
         self.create_service(topics.FOLLOW.load("srv"), topics.FOLLOW.name, self._follow)
         self.create_service(topics.UNFOLLOW.load("srv"), topics.UNFOLLOW.name, self._unfollow)
 
@@ -62,9 +64,8 @@ class ReidentifierNode(StageNode):
 
     def update(self, parcel: Parcel) -> dict[str, object]:
         frame, detections, header = parcel.frame, parcel.detections, parcel.origin.header
-        self._status = detections.scene.status
         world = self.stage.update(frame, detections)
-        self._target = world.target
+        self._people, self._target = world.people, world.target
         self._publish(world, frame, header)
         return {
             "tracked": len(world.tracked),
@@ -76,7 +77,7 @@ class ReidentifierNode(StageNode):
 
     def _publish(self, world: World, frame: Frame, header: Header) -> None:
         people = world.people
-        if self._status == Status.OK and self.wanted(topics.OBSTACLES):
+        if people.scene.camera and self.wanted(topics.OBSTACLES):
             self.out[topics.OBSTACLES].publish(standard_messages.obstacle_cloud(people, header))
         self.hand_over(topics.TRACKED, world.tracked, header)
         if self.wanted(topics.PEOPLE):
@@ -93,9 +94,15 @@ class ReidentifierNode(StageNode):
 
     def check(self) -> list[Problem]:
         problems, is_following = super().check(), self.stage.target.is_chosen
-        if self._status != Status.OK and (self.wanted(topics.OBSTACLES) or is_following):
-            text = f"no obstacles are sent while the status is {self._status.name}: see the detector's diagnostics"
-            problems.append(Problem("withheld", text))
+        if (people := self._people) is None:
+            return problems
+        if not people.scene.camera and (self.wanted(topics.OBSTACLES) or is_following):
+            problems.append(
+                Problem("withheld", "no obstacles are sent without positions: see the detector's diagnostics")
+            )
+        for one in people_records(people[people.seconds_since_seen > self.settings.of(TrackerSettings).hold_s]):
+            place = "({:.1f}, {:.1f}, {:.1f})".format(*one["position"])
+            problems.append(Problem("held", f"somebody may still be at {place}: back away, so that the camera sees it"))
         if is_following and not self._target:
             problems.append(Problem("lost", "the target is lost, and is sent again once they are surely recognised"))
         return problems

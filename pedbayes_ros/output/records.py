@@ -31,11 +31,18 @@ def people_records(people: People) -> list[dict[str, Any]]:
     """In the world frame."""
     to_world = people.scene.to_world
     turn = to_world.rotation
-    columns = {name: column for name, column in vars(people).items() if name not in ("scene", "boxes")}
+    columns = {
+        name: column for name, column in vars(people).items() if name not in ("scene", "boxes", "is_held", "unseen")
+    }
     columns["position"], columns["velocity"] = to_world.to_parent(people.position), people.velocity @ turn.T
     for name in ("position_covariance", "velocity_covariance"):
         columns[name] = (turn @ columns[name] @ turn.T).reshape(-1, 9)
     return _rows(columns)
+
+
+def unseen_points(people: People) -> list[list[float]]:
+    """In the world frame."""
+    return people.scene.to_world.to_parent(people.unseen).tolist()
 
 
 def mot_row(frame: int, record: dict[str, Any]) -> list[float]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.output.drawing import Painter
-from pedbayes_ros.output.records import mot_row, people_records, records
+from pedbayes_ros.output.records import mot_row, people_records, records, unseen_points
 from pedbayes_ros.output.staging import PARTIAL
 from pedbayes_ros.output.video import VideoFile
 from pedbayes_ros.pipeline import Result
@@ -36,6 +36,7 @@ class ResultFiles(ExitStack):
         line |= {
             "world_frame": scene.pose.world_frame or frame.placement.camera_frame,
             "people": people_records(result.people),
+            "unseen": unseen_points(result.people),
         }
         if self._has_target:
             line["target"] = result.target

@@ -12,9 +12,10 @@ from std_msgs.msg import Header
 
 from pedbayes_ros.core.model import Model
 from pedbayes_ros.core.model_file import load_model
+from pedbayes_ros.core.problems import Problem
 from pedbayes_ros.core.settings import Settings
 from pedbayes_ros.ros import handover
-from pedbayes_ros.ros.health import PERIOD_S, Health, Problem
+from pedbayes_ros.ros.health import PERIOD_S, Health
 from pedbayes_ros.ros.messages import stamp_ns_of
 from pedbayes_ros.ros.node_settings import LifecycleSettings, ModelSettings
 from pedbayes_ros.ros.parameters import Parameters, overrides

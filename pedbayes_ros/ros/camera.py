@@ -8,11 +8,11 @@ from typing import Any
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.problems import Problem
 from pedbayes_ros.intake.admission import JUMP_FORWARD_S
 from pedbayes_ros.intake.calibration import CameraInfo
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import BaseNode
-from pedbayes_ros.ros.health import Problem
 from pedbayes_ros.ros.node_settings import CameraSettings
 from pedbayes_ros.ros.steadiness import Steadiness
 from pedbayes_ros.ros.subscription import FollowingSubscription

@@ -1,45 +1,43 @@
-"""The detector's end of a depth camera. A frame never waits for its depth image."""
+"""The detector's end of a depth camera. Either image of a pair may come first."""
 
-import time
 from collections import deque
+from typing import Any
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.intake.depth import MOST_APART_S, decode_depth
+from pedbayes_ros.intake.depth import MOST_APART_S, decode_depth, paired
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import BaseNode
-from pedbayes_ros.ros.camera import PATIENCE_S
-from pedbayes_ros.ros.health import Problem
+from pedbayes_ros.ros.camera import Arrival
+from pedbayes_ros.ros.messages import stamp_of
 from pedbayes_ros.ros.subscription import FollowingSubscription
 from pedbayes_ros.ros.wire import Delivery, parse
 
 KEPT = 10
+MOST_BEHIND_S = 0.35  # of the newest depth image's stamp. A frame waits for no depth that lags more, or has stopped
 
 
 class DepthInput:
     def __init__(self, node: BaseNode, name: str) -> None:
-        self._recent = deque[tuple[int, bytes]](maxlen=KEPT)
-        self._subscription = FollowingSubscription(node, topics.Topic(name, topics.DEPTH.kind, ""), self._store, 2)
-        self._used_s, self._cause = time.monotonic(), ""
+        self._node, self._recent, self._waiting = node, deque[tuple[int, bytes]](maxlen=KEPT), list[Arrival]()
+        kind = topics.COMPRESSED_IMAGE.kind if name.endswith("/compressedDepth") else topics.DEPTH.kind
+        self._topic = topics.Topic(name, kind, "")
+        self.subscription = FollowingSubscription(node, self._topic, self._store, 2)
 
     def _store(self, delivery: Delivery) -> None:
         self._recent.append((delivery.stamp_ns, delivery.raw))
+        self._node.worker.ask()
 
-    def at(self, stamp_ns: int, colour_size: tuple[int, int]) -> Array | None:
-        own_ns, raw = min(self._recent, key=lambda kept: abs(kept[0] - stamp_ns), default=(0, b""))
-        if not raw or abs(own_ns - stamp_ns) > MOST_APART_S * 1e9:
-            self._cause = f"none has come whose stamp is within {MOST_APART_S} s of an image's"
-            return None
-        try:
-            depth = decode_depth(parse(raw, topics.DEPTH.load()), colour_size)
-        except InputError as error:
-            self._cause = str(error)
-            return None
-        self._used_s = time.monotonic()
-        return depth
+    def release(self, arrival: Arrival | None) -> Arrival | None:
+        """Takes the camera's newest frame, and gives the newest whose depth has come or never will."""
+        self._waiting = [*self._waiting, arrival][-KEPT:] if arrival else self._waiting
+        newest_ns = self._recent[-1][0] if self._recent else 0
+        for i, one in reversed(list(enumerate(self._waiting))):
+            if not MOST_APART_S < (one.delivery.stamp_ns - newest_ns) / 1e9 < MOST_BEHIND_S:
+                del self._waiting[: i + 1]
+                return one
+        return None
 
-    def check(self) -> list[Problem]:
-        self._subscription.follow()
-        if not self._cause or time.monotonic() - self._used_s < PATIENCE_S:
-            return []
-        return [Problem("depth", f"the depth images on {self._subscription.name} are not used: {self._cause}")]
+    def of(self, colour: Any, size: tuple[int, int]) -> Array:
+        return decode_depth(
+            parse(paired(self._recent, stamp_of(colour)), self._topic.load()), size, colour.header.frame_id
+        )

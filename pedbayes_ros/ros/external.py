@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.problems import Problem
 from pedbayes_ros.intake.admission import JUMP_BACK_S
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import BaseNode
 from pedbayes_ros.ros.camera import PATIENCE_S, Arrival, CameraInput
-from pedbayes_ros.ros.health import Problem
 from pedbayes_ros.ros.join import DEPTH
 from pedbayes_ros.ros.messages import header_of
 from pedbayes_ros.ros.node_settings import CameraSettings

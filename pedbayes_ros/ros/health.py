@@ -2,11 +2,11 @@
 
 import time
 from collections import Counter
-from dataclasses import dataclass
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from pedbayes_ros.core.problems import Problem
 from pedbayes_ros.core.scene import GroundSource, Scene
 
 PERIOD_S = 0.5
@@ -15,13 +15,6 @@ DISCOVERY_S = 5.0  # until then an input may still be missing, which is no slown
 STARVED_S = 1.5  # with no output for this long, rejected input is an error
 REMEMBER_REJECTED_S, MOST_CAUSES = 3.0, 4
 QUIET_S = 30.0  # a problem that comes back within this time is not logged again
-
-
-@dataclass(frozen=True)
-class Problem:
-    kind: str
-    text: str  # the cause, and the remedy
-    is_error: bool = False
 
 
 class Health:

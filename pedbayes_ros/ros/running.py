@@ -15,11 +15,12 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from pedbayes_ros.core.errors import REFUSED, InputError, Refusal
+from pedbayes_ros.core.problems import Problem
 from pedbayes_ros.ros import fast_dds, parameter_files
 from pedbayes_ros.ros.base import STEADY_CLOCK, BaseNode, Process
 from pedbayes_ros.ros.dead_ports import CHECK_S, MAPS, DeadPort, DeadPorts
 from pedbayes_ros.ros.graph import NODES, PARAMETER_FILE, STAY_IF_REFUSED
-from pedbayes_ros.ros.health import PERIOD_S, Health, Problem
+from pedbayes_ros.ros.health import PERIOD_S, Health
 from pedbayes_ros.ros.node_settings import LifecycleSettings
 
 # Python's 5 ms would keep the detector waiting for that long after each kernel, while a later node computes.

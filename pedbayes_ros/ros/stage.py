@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from pedbayes_ros.core.errors import InputError, Refusal
+from pedbayes_ros.core.problems import Problem
 from pedbayes_ros.core.stage import Stage
 from pedbayes_ros.ros import handover
 from pedbayes_ros.ros.base import DEPTH, BaseNode, Process
-from pedbayes_ros.ros.health import Problem
 from pedbayes_ros.ros.join import Join
 from pedbayes_ros.ros.node_settings import ModelSettings
 from pedbayes_ros.ros.subscription import Subscription

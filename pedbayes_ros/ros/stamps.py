@@ -2,9 +2,9 @@
 
 import time
 
+from pedbayes_ros.core.problems import Problem
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import BaseNode
-from pedbayes_ros.ros.health import Problem
 from pedbayes_ros.ros.node_settings import CameraSettings
 
 OLD_S = 0.3  # with our own latency, that nears the shipped source_timeout

@@ -9,14 +9,14 @@ from std_msgs.msg import Header
 
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.people import People
-from pedbayes_ros.output.obstacles import rings
+from pedbayes_ros.output.obstacles import obstacles
 from pedbayes_ros.output.records import records
 
 _FIELDS = [PointField(name=name, offset=4 * i, datatype=PointField.FLOAT32, count=1) for i, name in enumerate("xyz")]
 
 
 def obstacle_cloud(people: People, header: Header) -> PointCloud2:
-    points = people.scene.to_header.to_parent(rings(people).reshape(-1, 3)).astype("<f4")
+    points = people.scene.to_header.to_parent(obstacles(people)).astype("<f4")
     cloud = PointCloud2(header=header, height=1, width=len(points), fields=_FIELDS, point_step=12, is_dense=True)
     cloud.row_step, cloud.data = points.nbytes, array.array("B", points.tobytes())
     return cloud

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 
-from pedbayes_ros.ros.health import Problem
+from pedbayes_ros.core.problems import Problem
 from pedbayes_ros.ros.subscription import FollowingSubscription
 
 WINDOW_S = 3.0

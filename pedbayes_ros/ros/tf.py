@@ -1,6 +1,5 @@
 """The detector's end of tf2. It never waits for a transform."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,17 +9,14 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.time import Time
 
 from pedbayes_ros.core.pose import Placement, Pose
-from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.intake.admission import JUMP_BACK_S
 from pedbayes_ros.intake.placement import FrameSettings, Locator
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.base import BaseNode
-from pedbayes_ros.ros.health import Problem
 from pedbayes_ros.ros.messages import stamp_of
 from pedbayes_ros.ros.subscription import Subscription
 from pedbayes_ros.ros.wire import Delivery, parse
 
-REMEMBER_JUMP_S = 3.0
 QUEUED = 100  # messages, as in tf2's own listener
 
 
@@ -39,38 +35,6 @@ class TfInput:
             self._tree.buffer.clear()  # else tf2 would ignore the next lap of a bag, as data from the past
         self._last_ns = stamp_ns
         return self._locator.placement(self._tree, frame_id, stamp_ns)
-
-
-class TfReport:
-    """What diagnostics say of the camera's pose. A camera that has never had tf is no fault, and gets no warning."""
-
-    def __init__(self) -> None:
-        self.values: dict[str, object] = {}
-        self._placement, self._had_tf = Placement(), False
-        self._jumps, self._jumped_s = 0, -np.inf
-
-    def update(self, placement: Placement, scene: Scene, jumps: int) -> None:
-        if jumps > self._jumps:
-            self._jumped_s = time.monotonic()
-        self._placement, self._jumps = placement, jumps
-        self._had_tf |= placement.in_world is not None or placement.late_s > 0
-        source = "tf" if placement.in_world else f"from the background's flow, as {placement.problem}"
-        self.values = {"pose": source, "tf_late_ms": round(1e3 * placement.late_s), "tf_jumps": jumps}
-
-    def problems(self, frame_id: str) -> list[Problem]:
-        placement, found = self._placement, []
-        if self._had_tf and not placement.in_world:
-            remedy = "people are in the camera's frame, and its motion comes from the background's flow"
-            found.append(Problem("tf", f"{placement.problem}: {remedy}"))
-        if time.monotonic() - self._jumped_s < REMEMBER_JUMP_S:
-            text = (
-                f"tf has jumped in {placement.world_frame}, and flow has bridged that: odom_frame_id should be smooth"
-            )
-            found.append(Problem("jump", text))
-        if frame_id.endswith("_link") and "optical" not in frame_id and not (placement.in_world or placement.on_base):
-            text = f"{frame_id} sounds like a body frame, but positions are in optical axes: set optical_frame_id"
-            found.append(Problem("body", text))
-        return found
 
 
 class _Tree:

@@ -58,7 +58,7 @@ TARGET = Topic(
 OBSTACLES = Topic(
     "pedestrians/obstacles",
     "sensor_msgs/PointCloud2",
-    "A ring around each of `people`, in the camera's frame. Not sent while blind or uncalibrated.",
+    "A ring around each of `people`, and the `unseen` points, in the camera's frame. Not sent while uncalibrated.",
 )
 MARKERS = Topic(
     "pedestrians/markers",

@@ -6,9 +6,10 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import feet
-from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.core.scene import Ground, Scene
 
 BODY_HEIGHT_M = 1.75  # a box around a typical adult, shoes and stride included
+SHORTEST_ADULT_M = 1.45
 BODY_SIGMA = 0.05  # between one adult and the next
 CROWD_SIGMA = 0.04  # between the mean box of one place or detector and the next
 STANDING_ASPECT = 3.6  # a standing body's height over the width of its trunk or its legs
@@ -34,3 +35,7 @@ class Bodies:
         down = scene.ground.down
         foreshortening = np.maximum(down[1] - head * down[2], 0.2)
         return cls(end_rays, np.maximum(end_rays[:, 1] - head, 1e-4) / foreshortening / BODY_HEIGHT_M, boxes[:, 3])
+
+    def heights_m(self, ground: Ground) -> Array:
+        """If they stand on that ground."""
+        return BODY_HEIGHT_M * self.inverse_depths / np.maximum(self.foot_rays @ ground.plane, 1e-6)

@@ -12,7 +12,7 @@ from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import area, intersection
 from pedbayes_ros.core.pose import Placement, rotation_of, vector_of
 from pedbayes_ros.core.scene import Ground, GroundSource, Scene
-from pedbayes_ros.scene.body import BODY_HEIGHT_M, BODY_SIGMA, Bodies
+from pedbayes_ros.scene.body import BODY_SIGMA, SHORTEST_ADULT_M, Bodies
 from pedbayes_ros.scene.mount import LEVEL, Mount, MountSettings
 
 FIRST_PLANE, FIRST_COVARIANCE = np.array([0, 0.6, 0.02]), np.diag([0.02, 0.7, 0.15]) ** 2
@@ -26,9 +26,8 @@ STILL_RAD_S, FLOW_NOISE_RAD = 0.01, 3e-4  # the most flow of a camera at rest
 TALL_SIGMAS, SHORT_SIGMAS = 3.0, 2.0  # beyond which somebody hardly teaches: children are common, and giants are not
 # A second filter starts afresh after this much time with people. It takes over if they fitted it that much better.
 CHALLENGE_S, WINNING_LEAD, WORST_MISFIT = 3.0, 1.8, 6.0
-CHILD_HEIGHTS_M = (0.95, 1.45)
 MOST_OVERLAP = 0.2  # of a box with another. More may be a second box on one person, or hide their feet
-LEAST_ADULTS, LEAST_CHILDREN = 2, 3  # in one picture, to teach anything where the mount is known
+LEAST_ADULTS = 2  # in one picture, to teach anything where the mount is known
 MOST_WITNESSES, WORST_CHI2 = 6, 9.0  # against a reading of the mount: the people who count, and what one can say
 
 
@@ -86,9 +85,9 @@ class GroundLearner:
     def reset(self) -> None:
         self._filter, self._challenger, self._census = _Filter(), _Filter(), _Census()
         self._tilt, self._tilt_variance = np.zeros(3), 0.0
-        self._chi2: Array | float = 0.0  # a fading mean over the people, for each account of the mount
+        self._chi2: Array | float = 0.0  # a fading mean over the people, for each hypothesis about the mount
         self._last: Scene | None = None
-        self._placement, self._mount = Placement(), Mount()
+        self._placement, self.mount = Placement(), Mount()
         self._elapsed_s = self._challenged_s = self._lead = 0.0
 
     def predict(self, scene: Scene, placement: Placement) -> Scene:
@@ -110,13 +109,13 @@ class GroundLearner:
             one.predict(head_turn, DRIFT_MOVING if is_moving else DRIFT_AT_REST, self._elapsed_s)
 
         # The mount's angles mean nothing in pixels until the focal length is known.
-        self._placement, self._mount = placement, Mount.of(self._typed, placement) if scene.camera else Mount()
+        self._placement, self.mount = placement, Mount.of(self._typed, placement) if scene.camera else Mount()
         return self._placed(scene)
 
     def update(self, scene: Scene, boxes: Array, period_s: float = 0.0) -> Scene:
         """Learns from the boxes of people who are certain and in full view. They come once in `period_s` at most."""
         self._elapsed_s = max(self._elapsed_s, period_s)
-        if self._mount.is_known and len(boxes):
+        if self.mount.is_known and len(boxes):
             boxes = self._several_adults(scene, boxes)
         if not len(boxes):
             return scene
@@ -128,13 +127,13 @@ class GroundLearner:
         self._census.update(len(rays), self._elapsed_s)
         seen = rays, bodies.inverse_depths, noise, self._elapsed_s
         misfit, challengers_misfit = self._filter.update(*seen), self._challenger.update(*seen)
-        if self._mount != Mount():
+        if self.mount != Mount():
             self._judge_mount(rays, bodies.inverse_depths, noise)
         self._judge_challenger(misfit - challengers_misfit)
         return self._placed(scene)
 
     def _judge_mount(self, rays: Array, inverse_depths: Array, noise: Array) -> None:
-        planes = np.array([ground.plane for ground, _ in self._mount.accounts(self._filter.ground)])
+        planes = np.array([ground.plane for ground, _ in self.mount.hypotheses(self._filter.ground)])
         innovations = inverse_depths - planes @ rays.T
         chi2 = np.minimum(innovations**2 / noise, WORST_CHI2).mean(axis=1)
         self._chi2 = self._chi2 + min(self._elapsed_s / PERSON_MEMORY_S, 1) * (chi2 - self._chi2)
@@ -149,25 +148,21 @@ class GroundLearner:
         self._challenger, self._challenged_s, self._lead = _Filter(), 0.0, 0.0
 
     def _several_adults(self, scene: Scene, boxes: Array) -> Array:
-        """One person cannot tell a wrong mount from their own height. Nor can two whom the mount makes children."""
+        """One person cannot tell a wrong mount from their own height. Nor can any number of children."""
         touches = intersection(boxes, boxes) > MOST_OVERLAP * area(boxes)[:, None]
         boxes = boxes[touches.sum(axis=1) == 1]  # each touches itself
-        level = self._mount.ground(LEVEL, self._filter.ground).turned(rotation_of(self._tilt))
-        bodies = Bodies.of(boxes, replace(scene, ground=level))
-        heights_m = BODY_HEIGHT_M * bodies.inverse_depths / np.maximum(level.inverse_depths(bodies.foot_rays)[0], 1e-6)
-        is_short, is_tiny = heights_m < CHILD_HEIGHTS_M[1], heights_m < CHILD_HEIGHTS_M[0]
-        if is_short.sum() < LEAST_CHILDREN and is_tiny.sum() < LEAST_ADULTS:
-            boxes = boxes[~is_short]
+        level = self.mount.ground(LEVEL, self._filter.ground).turned(rotation_of(self._tilt))
+        boxes = boxes[Bodies.of(boxes, replace(scene, ground=level)).heights_m(level) > SHORTEST_ADULT_M]
         return boxes if len(boxes) >= LEAST_ADULTS else boxes[:0]
 
     def _likeliest(self) -> Ground:
-        """The account of the mount that costs least, once the people have had their say."""
+        """The hypothesis about the mount that costs least, once the people have had their say."""
         learnt = self._filter.ground
-        if self._mount == Mount():
+        if self.mount == Mount():
             return learnt
         if learnt.source == GroundSource.UNKNOWN:
-            return self._mount.ground(LEVEL, learnt)
-        grounds, costs = zip(*self._mount.accounts(learnt), strict=True)
+            return self.mount.ground(LEVEL, learnt)
+        grounds, costs = zip(*self.mount.hypotheses(learnt), strict=True)
         witnesses = min(self._census.people, MOST_WITNESSES)
         return grounds[np.argmin(np.array(costs) + witnesses * self._chi2)]
 

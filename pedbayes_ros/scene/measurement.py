@@ -1,6 +1,6 @@
 """What each box measures of a body: its bearing, and the elevations of its head and its feet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,12 +25,13 @@ class Measurements:
     width: Array
     box_height: Array
     upright: Array  # the probability of that
+    cut_side: Array  # -1 if the picture's left side cuts them, 1 for its right, else 0
     depth_range_m: Array  # by a depth camera; NaN for none
 
     @classmethod
     def of(cls, detections: Detections) -> "Measurements":
         """Beyond the border a lens model is guesswork, so the visible part is measured, and the rest in proportion."""
-        scene, boxes, cues = detections.scene, _with_cut_sides(detections), detections.cues
+        scene, boxes, cues = detections.scene, detections.boxes, detections.cues
         visible = clip(boxes, scene.view.size)
         visible[:, 3] = np.maximum(visible[:, 3], 1)
         bearing, top, bottom, reach = _directions(scene, centres(boxes)[:, 0], visible)
@@ -44,7 +45,18 @@ class Measurements:
         row_variances[:, 0] += (1 - upright) * (POSTURE_SIGMA * stature) ** 2
         variances = np.column_stack([np.arctan(COLUMN_SIGMA * stature) ** 2, row_variances * np.cos(elevations) ** 4])
         values = np.column_stack([bearing, elevations])
-        return cls(values, variances, stature, width, box_height, upright, cues.depth_m * reach)
+        is_left, _, is_right, _ = cut_by_border(boxes, scene.view.size).T
+        seen = cls(
+            values, variances, stature, width, box_height, upright, 1.0 * is_right - is_left, cues.depth_m * reach
+        )
+        return seen.widened(stature / STANDING_ASPECT)
+
+    def widened(self, width: Array) -> "Measurements":
+        """Whoever a side cuts goes on beyond it, to that width. The less is left, the rougher are their rows."""
+        width = np.where(self.cut_side, np.maximum(width, self.width), self.width)
+        values = self.values + np.outer(self.cut_side * np.arctan((width - self.width) / 2), (1, 0, 0))
+        roughness = (width / self.width)[:, None] ** (0, 2, 2)
+        return replace(self, values=values, variances=self.variances * roughness**2, width=width)
 
     def __getitem__(self, rows: Array) -> "Measurements":
         return Measurements(*(column[rows] for column in vars(self).values()))
@@ -53,16 +65,6 @@ class Measurements:
     def row_variances(self) -> Array:
         """Of the heights (N, 2) of head and feet, over the range."""
         return self.variances[:, HEAD:] / np.cos(self.values[:, HEAD:]) ** 4
-
-
-def _with_cut_sides(detections: Detections) -> Array:
-    """A body that a side of the picture cuts goes on beyond it, until it is as wide as its height suggests."""
-    boxes = detections.boxes.copy()
-    is_left, _, is_right, _ = cut_by_border(boxes, detections.scene.view.size).T
-    lacking_px = (is_left ^ is_right) * np.maximum(boxes[:, 3] / STANDING_ASPECT - boxes[:, 2], 0)
-    boxes[:, 0] -= is_left * lacking_px
-    boxes[:, 2] += lacking_px
-    return boxes
 
 
 def _directions(scene: Scene, columns_px: Array, visible: Array) -> tuple[Array, Array, Array, Array]:

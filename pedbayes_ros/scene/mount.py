@@ -21,11 +21,9 @@ class Reading:
     cost: float  # before anybody is seen. Like a chi-square, it is -2 log of a probability
     tilt_sigma_rad: float
     height_sigma: float  # as a share of the height
-    lift_m: float = 0.0  # of the base frame above the floor, give or take half
 
 
 LEVEL = Reading(0.0, 0.003, 0.01)
-LIFTED = Reading(2.5, 0.003, 0.01, lift_m=0.1)
 SLOPE = Reading(4.0, 0.035, 0.08)  # which need not pass under the robot
 WRONG_MOUNT_COST = 10.0
 
@@ -44,20 +42,19 @@ class Mount:
     height_m: float | None = None
     pitch_rad: float | None = None
     roll_rad: float | None = None
-    may_be_lifted: bool = False
+    is_above_footprint: bool = False
 
     @classmethod
     def of(cls, typed: MountSettings, placement: Placement) -> "Mount":
         """Each value that is typed wins over tf's."""
-        mount = cls()
+        height_m = pitch_rad = roll_rad = None
         if placement.on_base and placement.on_base.position[2] >= LEAST_HEIGHT_M:
-            may_be_lifted = not placement.base_is_on_floor and typed.camera_height_m is None
-            mount = cls(placement.on_base.position[2], *_angles(-placement.on_base.rotation[2]), may_be_lifted)
-        return replace(
-            mount,
-            height_m=_given(typed.camera_height_m, mount.height_m),
-            pitch_rad=_given(typed.camera_pitch_rad, mount.pitch_rad),
-            roll_rad=_given(typed.camera_roll_rad, mount.roll_rad),
+            height_m, (pitch_rad, roll_rad) = placement.on_base.position[2], _angles(-placement.on_base.rotation[2])
+        return cls(
+            height_m=_given(typed.camera_height_m, height_m),
+            pitch_rad=_given(typed.camera_pitch_rad, pitch_rad),
+            roll_rad=_given(typed.camera_roll_rad, roll_rad),
+            is_above_footprint=placement.base_is_footprint and height_m is not None and typed.camera_height_m is None,
         )
 
     @property
@@ -71,8 +68,7 @@ class Mount:
         pitch_sigma, roll_sigma = UNKNOWN_PITCH_RAD, UNKNOWN_ROLL_RAD
         height_m, height_sigma, source = learnt.camera_height_m, 1.0, learnt.source
         if self.height_m is not None:
-            height_m, source = self.height_m + reading.lift_m, GroundSource.MOUNT
-            height_sigma = np.hypot(reading.height_sigma, reading.lift_m / 2 / height_m)
+            height_m, height_sigma, source = self.height_m, reading.height_sigma, GroundSource.MOUNT
         if self.pitch_rad is not None:
             pitch, pitch_sigma = self.pitch_rad, reading.tilt_sigma_rad
         if self.roll_rad is not None:
@@ -83,11 +79,11 @@ class Mount:
         errors = np.array([down * height_sigma, np.cross(sideways, down) * pitch_sigma, sideways * roll_sigma])
         return Ground(down / height_m, errors.T @ errors / height_m**2, source)
 
-    def accounts(self, learnt: Ground) -> list[tuple[Ground, float]]:
+    def hypotheses(self, learnt: Ground) -> list[tuple[Ground, float]]:
         """Each reading's ground, fused with what was learnt, and then that alone; each with its cost."""
         crowd_covariance = learnt.covariance + CROWD_SIGMA**2 * np.outer(learnt.plane, learnt.plane)
         found = []
-        for reading in (LEVEL, LIFTED, SLOPE):
+        for reading in (LEVEL, SLOPE):
             prior = self.ground(reading, learnt)
             information = np.linalg.inv(prior.covariance + crowd_covariance)
             pull = information @ (learnt.plane - prior.plane)
@@ -95,8 +91,6 @@ class Mount:
             fused = Ground(prior.plane + change, crowd_covariance @ information @ prior.covariance, prior.source)
             if reading == LEVEL and self.is_known:
                 found.append((prior, reading.cost))
-            elif reading == LIFTED and not self.may_be_lifted:
-                found.append((prior, np.inf))
             else:
                 found.append((fused, reading.cost + float(change @ pull)))
         return [*found, (replace(learnt, source=GroundSource.PEOPLE_AGAINST_MOUNT), WRONG_MOUNT_COST)]

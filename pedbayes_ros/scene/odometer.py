@@ -23,6 +23,8 @@ MOST_FLOW_SPAN_S = 0.5  # after longer, the floor that was followed has left the
 # tf has jumped if a step differs from the one before by more than a robot's can.
 JUMP_M, MOST_ACCELERATION_M_S2 = 0.08, 5.0
 JUMP_RAD, MOST_ACCELERATION_RAD_S2 = 0.04, 15.0
+# The picture contradicts tf if it has lately panned further than this, beyond what parallax and latency explain.
+UNEXPLAINED_RAD, PAN_MEMORY_S, NEAREST_BACKGROUND_M = 0.04, 0.5, 1.0
 
 
 class Odometer:
@@ -35,6 +37,11 @@ class Odometer:
         self._time_s: float | None = None
         self._seen_s, self._seen_rotation = 0.0, np.eye(3)  # of the last frame that was not blind, where flow starts
         self._tf_rates: Array | None = None  # linear and angular, of tf's last step
+        self.jumped_s, self._unexplained_rad = -np.inf, 0.0
+
+    @property
+    def is_contradicted(self) -> bool:
+        return self._unexplained_rad > UNEXPLAINED_RAD
 
     def update(self, scene: Scene, placement: Placement, flow: Flow | None) -> CameraPose:
         """`scene` holds the ground of the frame before."""
@@ -60,12 +67,22 @@ class Odometer:
         step = last.in_world.inverse() @ placement.in_world
         self._tf_rates = np.array([step.position, vector_of(step.rotation)]) / elapsed_s
         if earlier_rates is not None and self._is_jump(step, earlier_rates, scene, flow, elapsed_s):
-            self.jumps += 1
+            self.jumps, self.jumped_s = self.jumps + 1, scene.time_s
+            return None
+        self._compare_pans(step, scene, flow, elapsed_s)
+        if self.is_contradicted:
             return None
         shift_m, turn_rad = np.linalg.norm(self._tf_rates, axis=1) * elapsed_s
         turn_sigma = STEP_SHARE * turn_rad + UNSEEN_TURN_RAD_S * placement.late_s / 4
         moved = self._moved(last.own @ step, elapsed_s, turn_sigma, STEP_SHARE * shift_m)
         return replace(moved, source=PoseSource.TF, speed_sigma=STEP_SHARE * shift_m / elapsed_s)
+
+    def _compare_pans(self, step: Pose, scene: Scene, flow: Flow | None, elapsed_s: float) -> None:
+        self._unexplained_rad *= np.exp(-elapsed_s / PAN_MEMORY_S)
+        if flow and scene.camera and self._seen_s == self._time_s:
+            by_tf, by_flow = vector_of(step.rotation)[1], -flow.shift[0] / scene.focal_px
+            explained = abs(by_tf) / 2 + np.linalg.norm(step.position) / NEAREST_BACKGROUND_M
+            self._unexplained_rad = max(self._unexplained_rad + abs(by_flow - by_tf) - explained, 0)
 
     def _is_jump(self, step: Pose, earlier_rates: Array, scene: Scene, flow: Flow | None, elapsed_s: float) -> bool:
         """A step is sound if it goes on as tf's last one did, or as the camera did. Flow can vouch for a turn."""

@@ -7,8 +7,8 @@ from pedbayes_ros.appearance.appearance import Appearance
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.scene.state import expected
 from pedbayes_ros.tracking import filter as kalman
-from pedbayes_ros.tracking.existence import CONFIRMED, LOST
-from pedbayes_ros.tracking.sightings import Sightings
+from pedbayes_ros.tracking.existence import LOST
+from pedbayes_ros.tracking.observations import Observations
 from pedbayes_ros.tracking.track import Track, beliefs_of
 
 # Prior log odds, against a person who was in the last frame: of one who was not, and of one who has no id yet.
@@ -24,7 +24,7 @@ FRESH_S = 1.2  # after a longer gap, somebody else may stand in their place
 CLOSE_CALL = 4.0  # the ISM is asked where two accounts are closer than this
 
 
-def associate(everybody: list[Track], seen: Sightings, appearance: Appearance, last_s: float) -> dict[Track, int]:
+def associate(everybody: list[Track], seen: Observations, appearance: Appearance, last_s: float) -> dict[Track, int]:
     """The row of `seen` that continues each track. Motion and colour decide, and the ISM too where that is close."""
     tracks = [one for one in everybody if one.seen_s >= last_s or (one.existence > LOST and one.is_well_placed)]
     if not tracks or not seen.views:
@@ -45,11 +45,11 @@ def associate(everybody: list[Track], seen: Sightings, appearance: Appearance, l
 
 
 def _is_fresh(track: Track, now_s: float, last_s: float) -> bool:
-    was_there = track.seen_s >= last_s or track.existence >= CONFIRMED
+    was_there = track.seen_s >= last_s or track.existence > 0
     return was_there and now_s - track.seen_s <= FRESH_S
 
 
-def by_motion(tracks: list[Track], seen: Sightings, last_s: float) -> Array:
+def by_motion(tracks: list[Track], seen: Observations, last_s: float) -> Array:
     """The gains (tracks, sightings) from the filter's innovations, and the priors."""
     states, measured = beliefs_of(tracks).merged(), seen.measured
     values, jacobian = expected(states.mean, seen.people.scene)

@@ -1,27 +1,37 @@
-"""The log odds that a person is where the filter says. They fall only where that person should have been seen."""
+"""The log odds that a person is where the filter says. They fall only where that person would have been detected.
+
+Frames that are closer in time than a spell of misses, tau, say the same. So a frame counts as dt / tau of a trial:
+
+    odds' = odds * (1 - P(detected | place)) ** (dt / tau)        after a miss
+
+Sightings are no independent trials either. They draw the odds up to those of one sighting, and never beyond, so a
+steady doubt stays a doubt.
+"""
+
+import math
 
 import numpy as np
 from scipy.special import logit
 
 from pedbayes_ros.core.arrays import Array
 
-LOST, CONFIRMED, MOST = -10.0, 3.0, 5.0  # below the first, somebody must be recognised; at the second, they get an id
-AGAIN = 0.3  # what it is worth that a candidate is where one was expected
-LEAST_VALIDATED = 0.65  # and that it is validated, however barely: five such sightings confirm somebody
-SUREST = 0.98  # of a single sighting's probability
-MISS_PER_S = 12.0  # in plain view, far away
-NEAR_M, NEAR_POWER = 3.0, 1.5  # within this range, a detector loses people for longer spells, the nearer the longer
-SPRAWLED_SHARE = 0.3  # and so it does those who sit or lie
+SURE = 3.0  # no sighting counts for more, and sightings that add up to it confirm somebody
+LINKED = 0.65  # what it adds there that a sighting is where one was expected: five of them always confirm
+POSSIBLE = float(logit(0.1))  # somebody near is held while above this
+LOST = -10.0  # somebody must be recognised, and not just followed
 
 
-def after_sighting(existence: Array, probability: Array, threshold: Array) -> Array:
+def of_sighting(probability: Array, threshold: Array) -> Array:
+    """Log odds, which are 0 at the validator's threshold."""
+    return np.minimum(logit(probability) - logit(threshold), SURE)
+
+
+def after_sighting(existence: Array, sighting: Array, trials: float) -> Array:
     """Whoever is validated exists, however long they were missed."""
-    margin = logit(probability.clip(1 - SUREST, SUREST)) - logit(threshold.clip(1 - SUREST, SUREST))
-    if_validated = np.maximum(existence, 0) + np.maximum(margin + AGAIN, LEAST_VALIDATED)
-    return np.minimum(np.where(probability > threshold, if_validated, existence + margin + AGAIN), MOST)
+    if_validated = np.maximum(existence, sighting + (1 - trials) * np.minimum(np.maximum(existence, 0) - sighting, 0))
+    return np.where(sighting > 0, if_validated, existence)
 
 
-def after_miss(existence: Array, in_view: Array, range_m: Array, is_sprawled: Array, elapsed_s: float) -> Array:
-    """`in_view` is the share of each that is in the picture and not covered."""
-    rate = MISS_PER_S * np.minimum(range_m / NEAR_M, 1) ** NEAR_POWER * np.where(is_sprawled, SPRAWLED_SHARE, 1)
-    return existence - rate * in_view * elapsed_s
+def after_miss(existence: float, detection_probability: float, weak_sighting: float, trials: float) -> float:
+    """A sighting that is too weak to be validated counts against them no more than none."""
+    return existence + trials * max(math.log1p(-detection_probability), weak_sighting)

@@ -56,7 +56,9 @@ def _by_whereabouts(lost: list[Track], young: list[Track], scene: Scene, newcome
     innovation = np.einsum("yij,lyj->lyi", axes, new.mean - old.mean[:, None])
     covariance = axes @ (new.covariance + old.covariance[:, None]) @ axes.transpose(0, 2, 1) + np.diag(LOST_SIGMAS**2)
     by_motion = association.log_ratios(innovation, covariance, STRANGER_SIGMAS**2)
-    walked_on = _walking_on_priors(lost, scene)[:, None] + by_motion
+    is_in_picture = share_in_picture(np.array([track.box for track in lost]), scene.view.size) > 0
+    priors = np.where(is_in_picture, np.clip([track.existence for track in lost], MISSED, UNOBSERVED), NEVER)
+    walked_on = priors[:, None] + by_motion
 
     unseen_s = np.array([[scene.time_s - track.seen_s] for track in lost])
     last_places = np.array([track.last_place for track in lost])
@@ -65,10 +67,3 @@ def _by_whereabouts(lost: list[Track], young: list[Track], scene: Scene, newcome
     returns_per_s = RETURNING_SHARE * RETURN_S / (RETURN_S + unseen_s) ** 2
     came_back = np.where(is_within_reach, np.log(returns_per_s / newcomers_per_s), NEVER)
     return np.logaddexp(walked_on, came_back)
-
-
-def _walking_on_priors(lost: list[Track], scene: Scene) -> Array:
-    """Whoever has walked out can be here without turning back only if the camera has come after them."""
-    is_in_picture = share_in_picture(np.array([track.box for track in lost]), scene.view.size) > 0
-    if_staying = np.clip([track.existence for track in lost], MISSED, UNOBSERVED)
-    return np.where([track.is_leaving for track in lost], np.where(is_in_picture, MISSED, NEVER), if_staying)

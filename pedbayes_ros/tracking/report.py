@@ -6,26 +6,25 @@ from scipy.special import expit
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import cut_by_border, share_in_picture
 from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.core.people import People
+from pedbayes_ros.core.people import RADIUS_M, People
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.scene.scale import in_camera
 from pedbayes_ros.scene.state import HEIGHT, POSITION, VELOCITY, LinesOfSight
-from pedbayes_ros.tracking.existence import NEAR_M
 from pedbayes_ros.tracking.filter import WALKING
-from pedbayes_ros.tracking.track import Track, beliefs_of
+from pedbayes_ros.tracking.track import LEAST_SPEED_M_S, Track, beliefs_of
 
 LEAST_IN_PICTURE = 0.5  # of a predicted box
 MOST_SIDEWAYS_SIGMA_M = 0.4  # a box that is predicted more vaguely would miss its person
-RADIUS_M, MOST_RADIUS_M = 0.3, 1.1  # of somebody who stands, and who lies
-LEAST_SPEED_M_S = 0.25  # of somebody who moves
+MOST_RADIUS_M = 1.1  # of somebody who lies
 
 
-def report(tracks: list[Track], scene: Scene, hold_s: float) -> tuple[Detections, People]:
-    """Those with an id who are in the picture; and in metres also the validated without one, and those who are held."""
-    tracks = [track for track in tracks if track.existence > 0]
+def report(tracks: list[Track], held: list[Track], scene: Scene) -> tuple[Detections, People, Array]:
+    """Those with an id who are in the picture; and in metres also the validated without one, and the `held`;
+    and the nearest place that is open for each of those."""
+    tracks = [track for track in tracks if track.existence > 0 or track in held]
     if not tracks:
-        return Detections.of(scene), People.nobody(scene)
-    everybody = _as_people(tracks, scene)
+        return Detections.of(scene), People.nobody(scene), np.zeros((0, 3))
+    everybody = _as_people(tracks, held, scene)
     boxes = everybody.boxes
     states = beliefs_of(tracks).merged()
     line = LinesOfSight.to(states.mean[:, POSITION], scene)
@@ -33,12 +32,10 @@ def report(tracks: list[Track], scene: Scene, hold_s: float) -> tuple[Detections
     has_id, is_seen = everybody.id > 0, everybody.seconds_since_seen == 0
     is_predictable = np.array([track.sideways_sigma_m < MOST_SIDEWAYS_SIGMA_M for track in tracks])
     is_in_picture = share_in_picture(boxes, scene.view.size) > LEAST_IN_PICTURE
-    is_expected = has_id & (is_seen | (is_predictable & is_in_picture))
+    is_expected = has_id & (is_seen | (is_predictable & is_in_picture)) & (everybody.probability > 0.5)
     watched_s = np.array([track.seen_s - track.born_s for track in tracks])
     is_tracked = is_expected & (everybody.seconds_since_seen <= watched_s)  # a glimpse says little of where they go
     is_validated = is_seen & np.array([track.is_validated for track in tracks])
-    is_staying = ~np.array([track.is_leaving for track in tracks])
-    is_held = has_id & is_staying & (line.range_m < NEAR_M) & (everybody.seconds_since_seen <= hold_s)
 
     row_variance = np.array([track.row_sigma_px for track in tracks]) ** 2
     height_variance_px = states.covariance[:, HEIGHT, HEIGHT] * (scene.focal_px / line.range_m) ** 2
@@ -51,17 +48,21 @@ def report(tracks: list[Track], scene: Scene, hold_s: float) -> tuple[Detections
         seconds_since_seen=everybody.seconds_since_seen,
     )
     if scene.camera is None:  # the camera is a guess, so there are no metres
-        return tracked[is_tracked], People.nobody(scene)
+        return tracked[is_tracked], People.nobody(scene), np.zeros((0, 3))
     tracked = tracked.replace(
         position=np.where(scene.is_covered(boxes)[:, None], everybody.position, np.nan),
         position_covariance=everybody.position_covariance,
         velocity=_against_the_camera(everybody, np.array([track.born_s for track in tracks])),
         velocity_covariance=everybody.velocity_covariance,
     )
-    return tracked[is_tracked], everybody[is_expected | is_validated | is_held]
+    is_reported = is_expected | is_validated | everybody.is_held
+    nearer = np.array([track.nearest_share - 1 for track in tracks]) * line.range_m
+    offsets = nearer[:, None] * line.away + [track.way_on for track in tracks]
+    nearest = everybody.position + offsets @ scene.pose.own.rotation
+    return tracked[is_tracked], everybody[is_reported], nearest[is_reported]
 
 
-def _as_people(tracks: list[Track], scene: Scene) -> People:
+def _as_people(tracks: list[Track], held: list[Track], scene: Scene) -> People:
     beliefs, pose = beliefs_of(tracks), scene.pose
     states, scale_variance = beliefs.merged(), np.array([track.scale_variance for track in tracks])
     position, position_covariance = in_camera(states, scale_variance, scene)
@@ -73,8 +74,7 @@ def _as_people(tracks: list[Track], scene: Scene) -> People:
     velocity_covariance += pose.speed_sigma**2 * level.T @ level
     least_speed = np.hypot(LEAST_SPEED_M_S, 2 * pose.speed_sigma)
 
-    is_sprawled = np.array([track.is_sprawled for track in tracks])
-    half_width_m = np.array([track.half_width_m for track in tracks])
+    half_width_m = states.mean[:, HEIGHT] * [0 if track.is_upright else track.shape[0] / 2 for track in tracks]
     return People(
         scene=scene,
         boxes=np.array([track.box for track in tracks]),
@@ -85,9 +85,10 @@ def _as_people(tracks: list[Track], scene: Scene) -> People:
         velocity=velocity,
         velocity_covariance=velocity_covariance,
         height_m=np.array([track.height_m for track in tracks]),
-        radius_m=np.minimum(np.hypot(RADIUS_M, is_sprawled * half_width_m), MOST_RADIUS_M),
+        radius_m=np.minimum(np.hypot(RADIUS_M, half_width_m), MOST_RADIUS_M),
         is_moving=(beliefs.weights[:, WALKING] > 0.5) & (np.linalg.norm(velocity, axis=1) > least_speed),
         seconds_since_seen=scene.time_s - np.array([track.seen_s for track in tracks]),
+        is_held=np.array([track in held for track in tracks]),
     )
 
 

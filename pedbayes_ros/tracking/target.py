@@ -10,7 +10,7 @@ from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.scene.state import POSITION, LinesOfSight
-from pedbayes_ros.tracking.sightings import Sightings
+from pedbayes_ros.tracking.observations import Observations
 from pedbayes_ros.tracking.track import Resemblance, Track
 
 AHEAD_RAD = 0.5  # to each side. Somebody further off is chosen only if nobody is within it
@@ -56,7 +56,7 @@ class Target:
         self._id, self._track, self._likeness = chosen.id, chosen, copy.deepcopy(chosen.likeness)
         return chosen.id
 
-    def look_first(self, seen: Sightings) -> None:
+    def look_first(self, seen: Observations) -> None:
         """Spends the ISM's budget on the candidate that may be they, before anybody else can."""
         if self._likeness is None or not seen.views:
             return

@@ -44,7 +44,6 @@ def with_edges(model: Model, network: str, samples: Samples, edges: Mapping[str,
     start = np.full(len(samples.is_person), prior)
     for stated in (samples.features[edge.believes] for edge in edges.values() if edge.believes):
         start = np.where(np.isnan(stated), start, stated)
-    start += sum(samples.features[edge.states] for edge in edges.values() if edge.states)
     always = {name: edge for name, edge in edges.items() if edge.features and name != "foreground"}
     forests, log_odds = boost(always, samples.features, samples.is_person, samples.weights, start)
     observed = samples.observed(("foreground",))

@@ -13,6 +13,7 @@ from pedbayes_ros.datasets.source import read_labels
 from pedbayes_ros.datasets.stills import open_stills
 from pedbayes_ros.training.appearance import sightings_in, train_appearance
 from pedbayes_ros.training.default_recipe import ism_line, train_default
+from pedbayes_ros.training.detection_curve import detection_curve
 from pedbayes_ros.training.ism import train_ism
 from pedbayes_ros.training.paper_recipe import train_paper
 from pedbayes_ros.training.recording import Recording
@@ -88,6 +89,8 @@ def _with_edges(model: Model, sequences: list[Sequence], static: bool) -> Model:
     recordings = [Recording.of(sequence, model) for sequence in sequences]
     with contextlib.suppress(InputError):  # the labels fit, so the network has made too few mistakes to learn from
         model = train_default(recordings, model, BEHIND_NETWORK, static).learnt(BEHIND_NETWORK, names)
+    if curve := detection_curve(recordings, model):
+        model = model.with_part("detection", curve).learnt("detection", names)
     if (line := ism_line(recordings, model)) is not None:
         model = model.with_part("behind_ism", {"line": line}).learnt("behind_ism", names)
     files = [(sequence, file) for sequence in sequences for file in sorted(sequence.path.glob("det/*.txt"))]

@@ -36,10 +36,9 @@ _OF_THE_SCENE = {
     "foreground": Edge(("foreground",), (-1.0, 2.0)),
 }
 _NETWORK, _HISTORY = Edge(("network",), is_linear=True), Edge(("past",), is_linear=True)
-_STANCE = Edge(("stance",), is_linear=True)
 _NEAR, _OCCLUSION = Edge((), states="near"), Edge(("covered", "duplicate"))
 DEFAULT_EDGES = {
-    BEHIND_NETWORK: {"confidence": _NETWORK, "stance": _STANCE, "near": _NEAR, "history": _HISTORY} | _OF_THE_SCENE,
-    BEHIND_HOG: {"network": _NETWORK, "stance": _STANCE, "near": _NEAR, "confidence": Edge(("hog",))} | _OF_THE_SCENE,
+    BEHIND_NETWORK: {"confidence": _NETWORK, "near": _NEAR, "history": _HISTORY} | _OF_THE_SCENE,
+    BEHIND_HOG: {"network": _NETWORK, "near": _NEAR, "confidence": Edge(("hog",))} | _OF_THE_SCENE,
     BEHIND_OTHERS: {"confidence": Edge((), believes="belief"), "occlusion": _OCCLUSION} | _OF_THE_SCENE,
 }

@@ -51,7 +51,6 @@ class DefaultFeatures(Features):
             "network": network,
             "past": self._history.update(localised.chain, network, scene.time_s),
             "near": np.interp(share, NEAR_SHARES, (0, NEAR_LOG_RATIO)),
-            "stance": stands - 1.0,
             "misfit": np.where(stands, height_misfit(boxes, scene), np.nan),
             "height_px": np.where(side_px < SMALL_PX, side_px, np.nan),
         }

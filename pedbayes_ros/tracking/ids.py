@@ -3,18 +3,20 @@
 import numpy as np
 
 from pedbayes_ros.appearance.appearance import Appearance, View
+from pedbayes_ros.core.boxes import area, clip, intersection
+from pedbayes_ros.core.people import RADIUS_M
 from pedbayes_ros.core.scene import Scene
-from pedbayes_ros.tracking import recognition
-from pedbayes_ros.tracking.existence import CONFIRMED
+from pedbayes_ros.tracking import existence, recognition
 from pedbayes_ros.tracking.track import Track
 
 YOUNG_S = 2.5  # how long a new track may turn out to be somebody known
 COMPARE_EVERY_S = 0.2  # unless somebody waits for an id. Views that are closer in time say the same
 SURE, UNLIKELY, HESITATE_S = 3.0, -1.0, 0.3  # between these log odds of being somebody known, an id waits so long
+NESTED_SHARE = 0.8
 TRAFFIC_MEMORY_S, LEAST_NEWCOMERS_PER_S = 30.0, 0.003
 
 
-class Naming:
+class IdAssignment:
     def __init__(self, appearance: Appearance, first_id: int) -> None:
         self._appearance, self._next_id = appearance, first_id
         self.reset()
@@ -23,31 +25,45 @@ class Naming:
         """Ids count on, so that none is used twice."""
         self._newcomers_per_s, self._compared_s = LEAST_NEWCOMERS_PER_S, 0.0
 
-    def update(self, tracks: list[Track], views: dict[Track, View], scene: Scene, elapsed_s: float) -> list[Track]:
-        """Gives the lost tracks whose place a young one has taken."""
+    def update(self, tracks: list[Track], views: dict[Track, View], scene: Scene, elapsed_s: float) -> None:
         faded = self._newcomers_per_s * np.exp(-elapsed_s / TRAFFIC_MEMORY_S)
         self._newcomers_per_s = max(faded, LEAST_NEWCOMERS_PER_S)
         young = {track: view for track, view in views.items() if not track.id or scene.time_s - track.born_s <= YOUNG_S}
+        for track in young:
+            if not track.id and _is_nested(track, [other for other in views if other.id], scene):
+                track.confirmation = 0
         if all(track.id for track in young) and scene.time_s - self._compared_s < COMPARE_EVERY_S:
-            return []
+            return
         self._compared_s = scene.time_s
 
-        lost, taken_over = [track for track in tracks if track.id and track not in views], []
+        lost = [track for track in tracks if track.id and track not in views]
         log_odds = recognition.log_odds(lost, young, self._appearance, scene, self._newcomers_per_s)
         for track, of_each in zip(young, log_odds.T, strict=True):
-            if not track.id and track.existence < CONFIRMED:
+            best, has_waited = of_each.max(initial=-np.inf), scene.time_s - track.born_s >= HESITATE_S
+            if not track.id and track.confirmation < existence.SURE:
                 continue
-            best = of_each.max(initial=-np.inf)
-            has_waited = scene.time_s - track.born_s >= HESITATE_S
+            if not track.is_confirmed:
+                _confirm(track, [other for other in tracks if other not in views])
             if best > SURE:
-                known = lost[of_each.argmax()]
-                track.take_over(known)
-                taken_over.append(known)
+                track.take_over(lost[of_each.argmax()])
             elif not track.id and (best < UNLIKELY or has_waited):
                 self._give_new_id(track)
-        return taken_over
 
     def _give_new_id(self, track: Track) -> None:
         track.id = self._next_id
         self._next_id += 1
         self._newcomers_per_s += 1 / TRAFFIC_MEMORY_S
+
+
+def _is_nested(track: Track, others: list[Track], scene: Scene) -> bool:
+    """Somebody who has never been seen apart from another may be a second box on them."""
+    boxes = clip(np.array([one.box for one in (track, *others)]), scene.view.size)
+    return bool((intersection(boxes[:1], boxes[1:]) > NESTED_SHARE * np.minimum(area(boxes[:1]), area(boxes[1:]))).any())
+
+
+def _confirm(track: Track, unseen: list[Track]) -> None:
+    """Nobody comes from nowhere. Somebody new at a held place is who was held there, whatever they look like."""
+    track.is_confirmed = True
+    gaps_m = {other: np.linalg.norm(other.place - track.place) for other in unseen if other.may_be_held}
+    if gaps_m and min(gaps_m.values()) < 2 * RADIUS_M:
+        min(gaps_m, key=gaps_m.__getitem__).existence = existence.LOST

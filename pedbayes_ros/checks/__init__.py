@@ -1,0 +1,1 @@
+"""An input is believed only while the picture agrees."""

@@ -1,0 +1,138 @@
+"""Track management: each track is predicted, and then either corrected or missed."""
+
+import numpy as np
+
+from pedbayes_ros.appearance.visibility import uncovered_shares
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import cut_by_border
+from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.people import RADIUS_M
+from pedbayes_ros.core.pose import PoseSource
+from pedbayes_ros.core.scene import Scene, Status
+from pedbayes_ros.intake.blindness import blind_strips
+from pedbayes_ros.scene.measurement import Measurements
+from pedbayes_ros.scene.position import placed
+from pedbayes_ros.scene.scale import rescaled, scale_of
+from pedbayes_ros.scene.state import HEIGHT, POSITION, VELOCITY, LinesOfSight
+from pedbayes_ros.tracking import existence
+from pedbayes_ros.tracking import filter as kalman
+from pedbayes_ros.tracking.detection_probability import DetectionProbability, shares_in_view
+from pedbayes_ros.tracking.filter import Beliefs
+from pedbayes_ros.tracking.observations import Observations
+from pedbayes_ros.tracking.projection import boxes_of, shapes_of
+from pedbayes_ros.tracking.track import LEAST_SPEED_M_S, NEAR_M, Track, beliefs_of
+
+SCALE_MEMORY_S, SCALE_KEPT_S = 0.6, 10.0  # against cues that are as sharp, and against vaguer ones
+
+
+def predict(tracks: list[Track], scene: Scene, earlier: Scene) -> None:
+    if tracks:
+        _keep(tracks, kalman.predicted(beliefs_of(tracks), scene, earlier), scene)
+
+
+def start(seen: Observations, rows: Array) -> list[Track]:
+    if not len(rows):
+        return []
+    scene = seen.people.scene
+    states, scale = placed(seen.measured[rows], scene)
+    beliefs = kalman.started(states, scene)
+    tracks = [Track(beliefs[i], scale.variance[i], scale.nearest_share[i], scene.time_s) for i in range(len(rows))]
+    _note(tracks, beliefs, seen.people[rows], seen.measured[rows], trials=1)
+    return tracks
+
+
+def correct(tracks: list[Track], seen: Observations, rows: Array, trials: float) -> None:
+    """The scale comes first, so that the filter does not take a change of it for motion.
+
+    Its cues' errors last, so their information is averaged over time, and not summed.
+    """
+    if not tracks:
+        return
+    scene, beliefs = seen.people.scene, beliefs_of(tracks)
+    mean = beliefs.merged().mean
+    widths_m = mean[:, HEIGHT] * [track.shape[0] for track in tracks]
+    measured = seen.measured[rows].widened(widths_m / LinesOfSight.to(mean[:, POSITION], scene).range_m)
+    scale = scale_of(mean, measured, scene)
+    unseen_s, age_s = scene.time_s - np.array([(track.seen_s, track.born_s) for track in tracks]).T
+    share = np.minimum(unseen_s / np.minimum(age_s + unseen_s, SCALE_MEMORY_S), 0.5)
+    surprise = np.minimum(scale.log_factor, 0) ** 2 - scale.variance  # a nearer hypothesis is taken up at once
+    before = 1 / np.maximum([track.scale_variance for track in tracks], surprise)
+    information = np.maximum((1 - share) * before + share / scale.variance, before * np.exp(-unseen_s / SCALE_KEPT_S))
+    log_factors = scale.log_factor * share / scale.variance / information
+    nearest_shares = scale.nearest_share * np.exp(scale.log_factor - log_factors)
+    for track, variance, nearest_share in zip(tracks, 1 / information, nearest_shares, strict=True):
+        track.scale_variance, track.nearest_share = variance, nearest_share
+    beliefs = Beliefs(rescaled(beliefs.modes, np.exp(log_factors)[:, None], scene), beliefs.weights)
+    _note(tracks, kalman.corrected(beliefs, measured, scene), seen.people[rows], measured, trials)
+
+
+def correct_weakly(tracks: list[Track], measured: Measurements, scene: Scene) -> None:
+    """By what is no sighting."""
+    _keep(tracks, kalman.corrected(beliefs_of(tracks), measured, scene), scene)
+
+
+def miss(tracks: list[Track], seen: Observations, detection: DetectionProbability, trials: float) -> None:
+    """A place is seen to be empty only as surely as the least visible part of its ring, and of the way on from it."""
+    tracks = [track for track in tracks if track.existence > existence.LOST]
+    if not tracks:
+        return
+    scene, mean = seen.people.scene, beliefs_of(tracks).merged().mean
+    line = LinesOfSight.to(mean[:, POSITION], scene)
+    offsets = [*RADIUS_M * np.array([-line.away, line.across, -line.across]), [track.way_on for track in tracks]]
+    probes = np.tile(mean, (len(offsets), 1))
+    probes[:, POSITION] += np.vstack(offsets)
+    boxes = boxes_of(probes, np.array([track.shape for track in tracks] * len(offsets)), scene)
+    is_upright = np.array([track.is_upright for track in tracks] * len(offsets))
+    in_view = shares_in_view(boxes, scene.view.size, blind_strips(seen.frame))
+
+    def least_probability(uncovered: Array) -> Array:
+        return detection(boxes, in_view, uncovered, is_upright).reshape(len(offsets), -1).min(axis=0)
+
+    is_trusted = scene.status != Status.BLIND and scene.pose.source != PoseSource.UNKNOWN
+    probability = is_trusted * least_probability(uncovered_shares(boxes, seen.people.accepted().boxes))
+    is_out_of_view = least_probability(np.ones(len(boxes))) < 0.5
+    is_at_a_side = cut_by_border(boxes, scene.view.size)[:, ::2].reshape(len(offsets), -1, 2)[1:3].any(axis=(0, 2))
+    for i, track in enumerate(tracks):
+        weak_sighting = track.sighting if track.seen_s == scene.time_s else -np.inf
+        track.existence = existence.after_miss(track.existence, probability[i], weak_sighting, trials)
+        if track.is_near and is_out_of_view[i] and track.seen_s < scene.time_s:
+            _leave_the_view(track, mean[i, VELOCITY], line.away[i], line.range_m[i], is_at_a_side[i])
+
+
+def _leave_the_view(track: Track, velocity: Array, away: Array, range_m: float, is_at_a_side: bool) -> None:
+    """They stay there, unless they walk away at a side. Ahead, they may also have gone on, as near as their way led."""
+    speed_away = velocity @ away
+    if is_at_a_side and speed_away > LEAST_SPEED_M_S:
+        return
+    if not is_at_a_side and speed_away < -LEAST_SPEED_M_S:
+        track.way_on = velocity * -speed_away * max(range_m - 2 * RADIUS_M, 0) / (velocity @ velocity)
+    track.belief.modes.mean[:, VELOCITY] = 0
+
+
+def _note(tracks: list[Track], beliefs: Beliefs, people: Detections, measured: Measurements, trials: float) -> None:
+    """Keeps what these sightings show."""
+    scene = people.scene
+    mean, sightings = beliefs.merged().mean, existence.of_sighting(people.probability, people.threshold)
+    log_odds = existence.after_sighting(np.array([track.existence for track in tracks]), sightings, trials)
+    shapes, is_cut = shapes_of(mean, measured, scene), cut_by_border(people.boxes, scene.view.size)[:, 1::2].any(axis=1)
+    for i, track in enumerate(tracks):
+        track.seen_s, track.existence, track.sighting = scene.time_s, log_odds[i], sightings[i]
+        track.last_place, track.shape, track.is_upright = mean[i, POSITION], shapes[i], measured.upright[i] > 0.5
+        track.confirmation += sightings[i] + existence.LINKED
+        track.way_on = 0 * track.last_place
+        track.score, track.row_sigma_px = people.score[i], people.row_sigma_px[i]
+        track.is_whole = track.is_upright and not is_cut[i]
+        if track.is_whole:
+            track.height_m = mean[i, HEIGHT]
+    _keep(tracks, beliefs, scene)
+
+
+def _keep(tracks: list[Track], beliefs: Beliefs, scene: Scene) -> None:
+    states = beliefs.merged()
+    boxes = boxes_of(states.mean, np.array([track.shape for track in tracks]), scene)
+    line = LinesOfSight.to(states.mean[:, POSITION], scene)
+    variances = np.einsum("ni,nij,nj->n", line.across, states.covariance[:, POSITION, POSITION], line.across)
+    last_ranges_m = LinesOfSight.to(np.array([track.last_place for track in tracks]), scene).range_m
+    for i, track in enumerate(tracks):
+        track.belief, track.box, track.sideways_sigma_m = beliefs[i], boxes[i], np.sqrt(variances[i])
+        track.place, track.is_near = states.mean[i, POSITION], max(line.range_m[i], last_ranges_m[i]) < NEAR_M
