@@ -87,7 +87,7 @@ class Judge:
 
 
 def new_tracker(model, **settings):
-    return Tracker(recipes.appearance(model, AppearanceSettings(**settings)), TrackerSettings())
+    return recipes.tracker(model, AppearanceSettings(**settings), TrackerSettings())
 
 
 def ours(frames, model, judge):

@@ -37,7 +37,7 @@ def tracks_on(sequence, model, source):
         outside = Outside(detections_of(sequence, source))
         found["BoT-SORT"] = botsort(sequence, lambda n: (outside.of(n)[:, :4], outside.of(n)[:, 4]))
     for title, settings in CUES.items() if source == "network" else ():
-        tracker = Tracker(recipes.appearance(model, AppearanceSettings(**settings)), TrackerSettings())
+        tracker = recipes.tracker(model, AppearanceSettings(**settings), TrackerSettings())
         frames, scored = play(sequence, Admission(AdmissionSettings()), "tracking"), result["scored"].found
         found[title] = Table(labels, {n: tracker.update(frame, scored[n]).tracked for n, frame in frames}).rows
     return {title: identity_figures(labels, rows, list(result["tracked"].found)) for title, rows in found.items()}

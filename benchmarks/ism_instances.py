@@ -1,5 +1,7 @@
 """The printed instance models, finding those whom the general model misses."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from scipy.special import expit
@@ -11,6 +13,7 @@ from pedbayes_ros.appearance.appearance import AppearanceSettings
 from pedbayes_ros.core.boxes import iou
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.model import Model
+from pedbayes_ros.core.pose import CameraPose, PoseSource
 from pedbayes_ros.datasets.playback import play
 from pedbayes_ros.datasets.sequence import FRAME, Labels
 from pedbayes_ros.datasets.source import read_labels
@@ -49,14 +52,13 @@ def report_added_recall(sequences, base, report, out):
     precision, threshold = alone.precision[alone.equal_error], alone.thresholds[alone.equal_error]
     for title, budget in (("tracked, without instance models", 0), ("with instance models", 10_000)):
         printed = Model(base.arrays, base.record | {"recipe": "paper"})
-        appearance = recipes.appearance(printed, AppearanceSettings(ism_regions_per_s=budget, use_colour=False))
-        tracker, rows = Tracker(appearance, TrackerSettings()), []
+        settings = AppearanceSettings(ism_regions_per_s=budget, use_colour=False)
+        tracker, rows = recipes.tracker(printed, settings, TrackerSettings()), []
         for number, (frame, boxes, savings) in frames.items():
             if frame.scene.time_s == 0:
                 tracker.reset()
-            scored = Detections.of(frame.scene, boxes, savings).replace(
-                probability=expit(4 * np.log(savings / threshold))
-            )
+            scene = replace(frame.scene, pose=CameraPose(source=PoseSource.FLOW))  # both cameras stand still
+            scored = Detections.of(scene, boxes, savings).replace(probability=expit(4 * np.log(savings / threshold)))
             tracked = tracker.update(frame, scored).tracked
             seen = tracked[(tracked.seconds_since_seen == 0) | np.isin(tracked.id, tracker.found_by_search)]
             gaps = scored[iou(boxes, seen.boxes).max(axis=1, initial=0) < 0.4]

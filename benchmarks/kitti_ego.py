@@ -72,9 +72,9 @@ class Drive:
 def ours(drive):
     """Position, velocity and the position's covariance in the camera's axes, by frame and true id."""
     model = load_model()
-    appearance = recipes.appearance(model, AppearanceSettings(ism_regions_per_s=0, use_colour=False))
-    estimator, tracker, found = SceneEstimator(MOUNT), Tracker(appearance, TrackerSettings()), {}
-    blank = np.zeros((8, 8, 3), np.uint8)
+    tracker = recipes.tracker(model, AppearanceSettings(ism_regions_per_s=0, use_colour=False), TrackerSettings())
+    estimator, found = SceneEstimator(MOUNT), {}
+    blank = np.random.default_rng(0).integers(0, 255, (40, 120, 3), np.uint8)  # noise, so that no part is blind
     for number, pose in enumerate(drive.poses):
         scene = Scene(View(SIZE), time_s=number * PERIOD_S, status=Status.OK, camera=drive.camera)
         frame, (boxes, scores) = Frame(blank, scene, Placement(in_world=pose)), drive.boxes(number)

@@ -32,7 +32,8 @@ from street import FOCAL_PX, SIZE, WHERE, Street
 PERIOD_S, SECONDS = 0.1, 12
 NEAR_M, ON_THEM_M, ON_THE_WAY_M = 1.5, 0.5, 0.1
 PLAIN_VIEW_M, EMPTY_M, FREE_AFTER_S = (1.5, 3.0), 1.0, 1.0
-LEAST_IN_VIEW, MISS_SPELL_S, SEEN_SPELL_S = 0.3, 0.2, 3.0
+LEAST_IN_VIEW, SEEN_SPELL_S = 0.3, 3.0
+LONGEST_MISS_S = 0.8  # after a second, no method could tell a miss from an empty place
 HALF_VIEW = SIZE[0] / 2 / FOCAL_PX  # as a slope
 SCENE = Scene(View(SIZE), status=Status.OK, camera=Camera(FOCAL_PX, FOCAL_PX, 320, 240), detector="external")
 
@@ -81,7 +82,7 @@ class SimulatedDrive:
     """Boxes go straight to the validator, with the true pose and the true floor. The picture plays no part."""
 
     def __init__(self, scenery, model, rng):
-        self._street, self._rng, self._missed = scenery.street, rng, set()
+        self._street, self._rng, self._missed_until_s = scenery.street, rng, {}
         self._pipeline, self._time_s = Pipeline(model, {"ism_regions_per_s": 0, "use_colour": False}), 0.0
         self._frame, self._odometer = Frame(scenery.picture(Robot()), SCENE), Odometer()
 
@@ -98,10 +99,11 @@ class SimulatedDrive:
     def _boxes(self, robot, walkers):
         rows = []
         for walker in walkers:
-            if self._rng.random() < PERIOD_S / (MISS_SPELL_S if walker.who in self._missed else SEEN_SPELL_S):
-                self._missed ^= {walker.who}
+            seen_for_s = self._time_s - self._missed_until_s.get(walker.who, 0)
+            if seen_for_s > PERIOD_S and self._rng.random() < PERIOD_S / SEEN_SPELL_S:
+                self._missed_until_s[walker.who] = self._time_s + self._rng.uniform(0, LONGEST_MISS_S)
             person = walker.seen_from(robot)
-            if person.z > 0.2 and walker.who not in self._missed:
+            if person.z > 0.2 and self._time_s > self._missed_until_s.get(walker.who, 0):
                 box = self._street.box(person, robot.height_m)
                 (visible,) = clip((box + self._rng.normal(0, 0.01 * box[3], 4))[None], SIZE)
                 rows += [visible] * bool((visible[2:] / box[2:]).min() > LEAST_IN_VIEW)

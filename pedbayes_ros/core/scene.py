@@ -100,6 +100,11 @@ class Scene:
         """In frame pixels. Without calibration it is a guess, on which nothing metric is built."""
         return self.camera.fy * self.view.scale if self.camera else float(max(self.view.size))
 
+    @property
+    def side_slopes(self) -> Array:
+        """How far the view reaches to the left, which is below 0, and to the right, a metre ahead."""
+        return self.rays(np.multiply([(0, 0.5), (1, 0.5)], self.view.size))[:, 0]
+
     def rays(self, points: Array) -> Array:
         """Undistorted rays (x, y, 1) through frame pixels (N, 2), in the upright frame's axes."""
         if self.camera:

@@ -1,4 +1,4 @@
-"""What each box measures of a body: its bearing, and the elevations of its head and its feet."""
+"""What each box measures of a body: its bearing, the elevations of its head and its feet, and the log of its width."""
 
 from dataclasses import dataclass, replace
 
@@ -10,19 +10,20 @@ from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.scene.body import STANDING_ASPECT
 
-BEARING, HEAD, FEET = range(3)
+BEARING, HEAD, FEET, SIZE = range(4)
+ROWS = slice(HEAD, SIZE)
 # Standard deviations, as shares of the stature. That of a row is its sway, beyond what the detector states.
 COLUMN_SIGMA, ROW_SIGMA, POSTURE_SIGMA = 0.042, 0.02, 0.2
+SIZE_SIGMA = 0.15  # as a share of the width, which swings with the stride
 
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
     """The head is where it would be if they stood. Lengths are divided by the range."""
 
-    values: Array  # (N, 3) in radians
+    values: Array  # (N, 4)
     variances: Array
     stature: Array
-    width: Array
     box_height: Array
     upright: Array  # the probability of that
     cut_side: Array  # -1 if the picture's left side cuts them, 1 for its right, else 0
@@ -44,27 +45,33 @@ class Measurements:
         row_variances = (per_px[:, None] * detections.row_sigma_px) ** 2 + (ROW_SIGMA * stature[:, None]) ** 2
         row_variances[:, 0] += (1 - upright) * (POSTURE_SIGMA * stature) ** 2
         variances = np.column_stack([np.arctan(COLUMN_SIGMA * stature) ** 2, row_variances * np.cos(elevations) ** 4])
-        values = np.column_stack([bearing, elevations])
+        variances = np.column_stack([variances, np.full(len(boxes), SIZE_SIGMA**2)])
+        values = np.column_stack([bearing, elevations, np.log(width)])
         is_left, _, is_right, _ = cut_by_border(boxes, scene.view.size).T
-        seen = cls(
-            values, variances, stature, width, box_height, upright, 1.0 * is_right - is_left, cues.depth_m * reach
-        )
+        seen = cls(values, variances, stature, box_height, upright, 1.0 * is_right - is_left, cues.depth_m * reach)
         return seen.widened(stature / STANDING_ASPECT)
 
     def widened(self, width: Array) -> "Measurements":
         """Whoever a side cuts goes on beyond it, to that width. The less is left, the rougher are their rows."""
         width = np.where(self.cut_side, np.maximum(width, self.width), self.width)
-        values = self.values + np.outer(self.cut_side * np.arctan((width - self.width) / 2), (1, 0, 0))
-        roughness = (width / self.width)[:, None] ** (0, 2, 2)
-        return replace(self, values=values, variances=self.variances * roughness**2, width=width)
+        values, variances = self.values.copy(), self.variances.copy()
+        values[:, BEARING] += self.cut_side * np.arctan((width - self.width) / 2)
+        values[:, SIZE] = np.log(width)
+        variances[:, ROWS] *= (width / self.width)[:, None] ** 4
+        variances[width > self.width, SIZE] = 1  # it says next to nothing
+        return replace(self, values=values, variances=variances)
 
     def __getitem__(self, rows: Array) -> "Measurements":
         return Measurements(*(column[rows] for column in vars(self).values()))
 
     @property
+    def width(self) -> Array:
+        return np.exp(self.values[:, SIZE])
+
+    @property
     def row_variances(self) -> Array:
         """Of the heights (N, 2) of head and feet, over the range."""
-        return self.variances[:, HEAD:] / np.cos(self.values[:, HEAD:]) ** 4
+        return self.variances[:, ROWS] / np.cos(self.values[:, ROWS]) ** 4
 
 
 def _directions(scene: Scene, columns_px: Array, visible: Array) -> tuple[Array, Array, Array, Array]:

@@ -2,7 +2,9 @@
 
 With d the feet's offset from the camera, r its level part and z its rise:
 
-    bearing = atan2(d . right, d . ahead)    head = atan((z + height) / r)    feet = atan(z / r)
+    bearing = atan2(d . right, d . ahead)    head = atan((z + height) / r)    feet = atan(z / r)    size = log(width / r)
+
+The width tells how somebody's range changes while their head and feet are out of the picture.
 """
 
 from dataclasses import dataclass
@@ -12,10 +14,10 @@ import numpy as np
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.scene.body import BODY_HEIGHT_M
-from pedbayes_ros.scene.measurement import BEARING, FEET, HEAD, Measurements
+from pedbayes_ros.scene.measurement import BEARING, FEET, HEAD, SIZE, Measurements
 
-POSITION, VELOCITY, HEIGHT = slice(0, 3), slice(3, 6), 6
-DIMENSIONS = 7
+POSITION, VELOCITY, HEIGHT, WIDTH = slice(0, 3), slice(3, 6), 6, 7
+DIMENSIONS = 8
 LEAST_RANGE_M = 0.15
 
 
@@ -59,10 +61,10 @@ class LinesOfSight:
 
 
 def expected(mean: Array, scene: Scene) -> tuple[Array, Array]:
-    """The measurements (..., 3) that these states should give, and their Jacobians (..., 3, DIMENSIONS)."""
+    """The measurements (..., 4) that these states should give, and their Jacobians (..., 4, DIMENSIONS)."""
     line = LinesOfSight.to(mean[..., POSITION], scene)
     range_m = line.range_m
-    values, jacobian = np.empty((*range_m.shape, 3)), np.zeros((*range_m.shape, 3, DIMENSIONS))
+    values, jacobian = np.empty((*range_m.shape, SIZE + 1)), np.zeros((*range_m.shape, SIZE + 1, DIMENSIONS))
 
     values[..., BEARING] = line.bearing
     jacobian[..., BEARING, POSITION] = line.across / range_m[..., None]
@@ -72,6 +74,9 @@ def expected(mean: Array, scene: Scene) -> tuple[Array, Array]:
         slope = range_m[..., None] * line.up - rise_m[..., None] * line.away
         jacobian[..., row, POSITION] = slope / squared_distance[..., None]
     jacobian[..., HEAD, HEIGHT] = range_m / squared_distance
+    width_m = np.maximum(mean[..., WIDTH], LEAST_RANGE_M / 2)
+    values[..., SIZE] = np.log(width_m / range_m)
+    jacobian[..., SIZE, POSITION], jacobian[..., SIZE, WIDTH] = -line.away / range_m[..., None], 1 / width_m
     return values, jacobian
 
 
@@ -81,10 +86,12 @@ def first_states(measured: Measurements, scene: Scene) -> States:
     line = LinesOfSight.along(measured.values[:, BEARING], range_m, range_m * np.tan(measured.values[:, FEET]), scene)
     mean = np.zeros((len(range_m), DIMENSIONS))
     mean[:, POSITION], mean[:, HEIGHT] = scene.pose.own.position + line.offsets, measured.stature * range_m
+    mean[:, WIDTH] = measured.width * range_m
 
     head_sigma_m, feet_sigma_m = np.sqrt(measured.row_variances).T * range_m
     errors = np.zeros((*measured.values.shape, DIMENSIONS))  # independent ones, each of one standard deviation
     errors[:, BEARING, POSITION] = (np.sqrt(measured.variances[:, BEARING]) * range_m)[:, None] * line.across
     errors[:, HEAD, HEIGHT] = head_sigma_m
     errors[:, FEET, POSITION], errors[:, FEET, HEIGHT] = feet_sigma_m[:, None] * line.up, -feet_sigma_m
+    errors[:, SIZE, WIDTH] = np.sqrt(measured.variances[:, SIZE]) * mean[:, WIDTH]
     return States(mean, errors.transpose(0, 2, 1) @ errors)

@@ -5,6 +5,7 @@ from scipy.optimize import linear_sum_assignment
 
 from pedbayes_ros.appearance.appearance import Appearance
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.scene.measurement import SIZE
 from pedbayes_ros.scene.state import expected
 from pedbayes_ros.tracking import filter as kalman
 from pedbayes_ros.tracking.existence import LOST
@@ -14,8 +15,8 @@ from pedbayes_ros.tracking.track import Track, beliefs_of
 # Prior log odds, against a person who was in the last frame: of one who was not, and of one who has no id yet.
 ABSENT, UNCONFIRMED = -3.0, -2.0
 CLUTTER_ODDS = 4.0  # false candidates against new people
-# The scatter of a stranger's measurements: the three angles, in body heights.
-STRANGER_SIGMAS = np.array([4.0, 1.0, 1.0])
+# The scatter of a stranger's measurements: the three angles in body heights, and the log of the width.
+STRANGER_SIGMAS = np.array([4.0, 1.0, 1.0, 1.0])
 WIDEST_STATURE = 0.5  # beyond this, the picture itself bounds where a stranger can be
 CHANGED_LOOKS = -2.5  # log odds that somebody looks quite different for a moment, in a shadow or behind a post
 OTHER_CLOTHES, NEVER = -2.0, -50.0
@@ -55,7 +56,8 @@ def by_motion(tracks: list[Track], seen: Observations, last_s: float) -> Array:
     values, jacobian = expected(states.mean, seen.people.scene)
     projected = jacobian @ states.covariance @ jacobian.transpose(0, 2, 1)
     covariance = projected[:, None] + measured.variances[..., None] * np.eye(len(STRANGER_SIGMAS))
-    stranger_sigmas = STRANGER_SIGMAS * np.minimum(measured.stature, WIDEST_STATURE)[:, None]
+    stranger_sigmas = np.tile(STRANGER_SIGMAS, (len(measured.stature), 1))
+    stranger_sigmas[:, :SIZE] *= np.minimum(measured.stature, WIDEST_STATURE)[:, None]
     innovation = kalman.innovations(measured.values, values[:, None])
     gains = log_ratios(innovation, covariance, stranger_sigmas**2 + measured.variances)
 

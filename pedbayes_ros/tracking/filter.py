@@ -10,7 +10,7 @@ import numpy as np
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.scene.measurement import Measurements
-from pedbayes_ros.scene.state import DIMENSIONS, POSITION, VELOCITY, LinesOfSight, States, expected
+from pedbayes_ros.scene.state import DIMENSIONS, POSITION, VELOCITY, WIDTH, LinesOfSight, States, expected
 
 STANDING, WALKING = range(2)
 SWITCHES_PER_S = 0.05  # between the two
@@ -22,6 +22,7 @@ CLIMB_SIGMA = 0.08  # of a walker's rise against their way
 SWAY_M = np.array([0.04, 0.07])  # in each mode
 SHAKE_RAD = 0.004  # of the camera, beyond what its pose states
 BOX_DRIFT = 0.013  # of a box's size against the body's, which reads as range
+WIDTH_DRIFT_M = 0.03
 OUTLIER_SIGMAS = 2.0  # a measurement that is further off counts for less: boxes jump more often than a Gaussian says
 
 
@@ -75,11 +76,12 @@ def predicted(beliefs: Beliefs, scene: Scene, earlier: Scene) -> Beliefs:
     mean = np.einsum("mij,nmj->nmi", transition, mixed.mean)
     covariance = transition @ mixed.covariance @ transition.transpose(0, 2, 1) + walk_noise
     covariance[..., POSITION, POSITION] += _position_noise(mean[..., POSITION], scene, earlier)
+    covariance[..., WIDTH, WIDTH] += WIDTH_DRIFT_M**2 * elapsed_s
     return Beliefs(States(mean, covariance), weights)
 
 
 def innovations(measured: Array, expected: Array) -> Array:
-    """Differences of angles."""
+    """Angles wrap around. Sizes never differ by as much."""
     return (measured - expected + np.pi) % (2 * np.pi) - np.pi
 
 
@@ -99,7 +101,7 @@ def corrected(beliefs: Beliefs, measured: Measurements, scene: Scene) -> Beliefs
     innovation_variances = np.diagonal(projected, axis1=2, axis2=3) + variances[:, None]
     squared_sigmas_off = (innovation**2 / innovation_variances).min(axis=1)  # in the mode that fits better
     variances = variances * np.maximum(squared_sigmas_off / OUTLIER_SIGMAS**2, 1)
-    innovation_covariance = projected + (variances[..., None] * np.eye(3))[:, None]
+    innovation_covariance = projected + (variances[..., None] * np.eye(len(innovation.T)))[:, None]
     information = np.linalg.inv(innovation_covariance)
     gain = cross @ information
     mean = modes.mean + np.einsum("nmij,nmj->nmi", gain, innovation)

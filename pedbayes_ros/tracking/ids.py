@@ -12,7 +12,7 @@ from pedbayes_ros.tracking.track import Track
 YOUNG_S = 2.5  # how long a new track may turn out to be somebody known
 COMPARE_EVERY_S = 0.2  # unless somebody waits for an id. Views that are closer in time say the same
 SURE, UNLIKELY, HESITATE_S = 3.0, -1.0, 0.3  # between these log odds of being somebody known, an id waits so long
-NESTED_SHARE = 0.8
+NESTED_SHARE, SAME_PLACE_M = 0.8, 2 * RADIUS_M
 TRAFFIC_MEMORY_S, LEAST_NEWCOMERS_PER_S = 30.0, 0.003
 
 
@@ -29,6 +29,9 @@ class IdAssignment:
         faded = self._newcomers_per_s * np.exp(-elapsed_s / TRAFFIC_MEMORY_S)
         self._newcomers_per_s = max(faded, LEAST_NEWCOMERS_PER_S)
         young = {track: view for track, view in views.items() if not track.id or scene.time_s - track.born_s <= YOUNG_S}
+        held = [track for track in tracks if track not in views and track.may_be_held(scene.time_s)]
+        for track in views if held else ():
+            _release(track, held, RADIUS_M * track.is_confirmed)
         for track in young:
             if not track.id and _is_nested(track, [other for other in views if other.id], scene):
                 track.confirmation = 0
@@ -43,7 +46,8 @@ class IdAssignment:
             if not track.id and track.confirmation < existence.SURE:
                 continue
             if not track.is_confirmed:
-                _confirm(track, [other for other in tracks if other not in views])
+                track.is_confirmed = True
+                _release(track, held, SAME_PLACE_M)
             if best > SURE:
                 track.take_over(lost[of_each.argmax()])
             elif not track.id and (best < UNLIKELY or has_waited):
@@ -58,12 +62,14 @@ class IdAssignment:
 def _is_nested(track: Track, others: list[Track], scene: Scene) -> bool:
     """Somebody who has never been seen apart from another may be a second box on them."""
     boxes = clip(np.array([one.box for one in (track, *others)]), scene.view.size)
-    return bool((intersection(boxes[:1], boxes[1:]) > NESTED_SHARE * np.minimum(area(boxes[:1]), area(boxes[1:]))).any())
+    return bool(
+        (intersection(boxes[:1], boxes[1:]) > NESTED_SHARE * np.minimum(area(boxes[:1]), area(boxes[1:]))).any()
+    )
 
 
-def _confirm(track: Track, unseen: list[Track]) -> None:
-    """Nobody comes from nowhere. Somebody new at a held place is who was held there, whatever they look like."""
-    track.is_confirmed = True
-    gaps_m = {other: np.linalg.norm(other.place - track.place) for other in unseen if other.may_be_held}
-    if gaps_m and min(gaps_m.values()) < 2 * RADIUS_M:
-        min(gaps_m, key=gaps_m.__getitem__).existence = existence.LOST
+def _release(seen: Track, held: list[Track], reach_m: float) -> None:
+    """Two cannot stand in one place, and nobody comes from nowhere: whoever is seen at a held place was held there."""
+    gaps_m = {other: np.linalg.norm(other.place - seen.place) for other in held}
+    possible = [other for other, gap_m in gaps_m.items() if gap_m < 2 * reach_m]
+    if len(possible) == 1 and gaps_m[possible[0]] < reach_m:
+        possible[0].existence = existence.LOST

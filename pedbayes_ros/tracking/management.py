@@ -13,7 +13,7 @@ from pedbayes_ros.intake.blindness import blind_strips
 from pedbayes_ros.scene.measurement import Measurements
 from pedbayes_ros.scene.position import placed
 from pedbayes_ros.scene.scale import rescaled, scale_of
-from pedbayes_ros.scene.state import HEIGHT, POSITION, VELOCITY, LinesOfSight
+from pedbayes_ros.scene.state import HEIGHT, POSITION, VELOCITY, WIDTH, LinesOfSight
 from pedbayes_ros.tracking import existence
 from pedbayes_ros.tracking import filter as kalman
 from pedbayes_ros.tracking.detection_probability import DetectionProbability, shares_in_view
@@ -50,8 +50,7 @@ def correct(tracks: list[Track], seen: Observations, rows: Array, trials: float)
         return
     scene, beliefs = seen.people.scene, beliefs_of(tracks)
     mean = beliefs.merged().mean
-    widths_m = mean[:, HEIGHT] * [track.shape[0] for track in tracks]
-    measured = seen.measured[rows].widened(widths_m / LinesOfSight.to(mean[:, POSITION], scene).range_m)
+    measured = seen.measured[rows].widened(mean[:, WIDTH] / LinesOfSight.to(mean[:, POSITION], scene).range_m)
     scale = scale_of(mean, measured, scene)
     unseen_s, age_s = scene.time_s - np.array([(track.seen_s, track.born_s) for track in tracks]).T
     share = np.minimum(unseen_s / np.minimum(age_s + unseen_s, SCALE_MEMORY_S), 0.5)

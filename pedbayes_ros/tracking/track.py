@@ -69,9 +69,9 @@ class Track:
     def is_well_placed(self) -> bool:
         return self.sideways_sigma_m < WELL_PLACED_M
 
-    @property
-    def may_be_held(self) -> bool:
-        return self.is_confirmed and self.is_near and self.existence > POSSIBLE
+    def may_be_held(self, time_s: float) -> bool:
+        """No place is free before it has been empty for a second."""
+        return self.is_confirmed and self.is_near and (self.existence > POSSIBLE or time_s - self.seen_s < 1)
 
     def take_over(self, known: "Track") -> None:
         self.id, self.born_s, self.likeness, self.resemblances = known.id, known.born_s, known.likeness, {}

@@ -7,10 +7,11 @@ import numpy as np
 from pedbayes_ros.appearance.appearance import Appearance, View
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
-from pedbayes_ros.core.people import People
+from pedbayes_ros.core.people import RADIUS_M, People
 from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.core.settings import Settings, setting
 from pedbayes_ros.core.stage import Stage
+from pedbayes_ros.scene.state import LinesOfSight
 from pedbayes_ros.tracking import management
 from pedbayes_ros.tracking.association import associate
 from pedbayes_ros.tracking.detection_probability import DetectionProbability
@@ -93,9 +94,7 @@ class Tracker(Stage):
         self._forget(scene)
 
         held = [track for track in self._tracks if track not in rows or not track.is_validated]
-        tracked, people, nearest = report(
-            self._tracks, [one for one in held if self._is_held(one, scene)], scene
-        )
+        tracked, people, nearest = report(self._tracks, [one for one in held if self._is_held(one, scene)], scene)
         people = self._unseen.update(people, nearest, self._settings.hold_s)
         return World(tracked, people, self.target.id_among(tracked))
 
@@ -123,10 +122,11 @@ class Tracker(Stage):
                 self._appearance.learn(track.likeness, views[track], others, scene.time_s, spare)
 
     def _is_held(self, track: Track, scene: Scene) -> bool:
-        if not track.may_be_held:
+        """Somebody is ahead if any of their ring is within the camera's horizontal view."""
+        if not track.may_be_held(scene.time_s):
             return False
-        columns = scene.pixels(scene.pose.own.from_parent(np.array([track.place, track.place + track.way_on])))[:, 0]
-        is_ahead = ((columns > 0) & (columns < scene.view.size[0])).any()
+        line = LinesOfSight.to(np.array([track.place, track.place + track.way_on]), scene)
+        is_ahead = (np.abs(line.bearing) - np.arctan(RADIUS_M / line.range_m) < np.arctan(scene.side_slopes).max()).any()
         return scene.time_s - track.seen_s <= (self._ahead_s if is_ahead else self._settings.hold_s)
 
     @property
@@ -139,7 +139,7 @@ class Tracker(Stage):
         remembered = [track for track in newest_first if track.id and track.seen_s < scene.time_s][:MOST_REMEMBERED]
 
         def is_kept(track: Track, unseen_s: float) -> bool:
-            if unseen_s == 0 or (track.may_be_held and unseen_s <= max(self._ahead_s, self._settings.hold_s)):
+            if unseen_s == 0 or (track.may_be_held(scene.time_s) and unseen_s <= max(self._ahead_s, self._settings.hold_s)):
                 return True
             if not track.id:
                 return track.existence > 0 and track.is_well_placed

@@ -50,7 +50,6 @@ class Unseen:
 def _line_across(scene: Scene) -> Array:
     """A blind view is an obstacle ahead, so that the robot may still turn, or back away."""
     right, ahead, up = scene.ground.level_axes
-    sides = scene.rays(np.multiply([(0, 0.5), (1, 0.5)], scene.view.size))[:, 0].clip(-WIDEST_SLOPE, WIDEST_SLOPE)
-    left_m, right_m = LINE_AHEAD_M * sides
+    left_m, right_m = LINE_AHEAD_M * scene.side_slopes.clip(-WIDEST_SLOPE, WIDEST_SLOPE)
     middle = LINE_AHEAD_M * ahead + (RING_HEIGHT_M - scene.ground.camera_height_m) * up
     return middle + np.outer(np.arange(left_m, right_m, LINE_STEP_M), right)

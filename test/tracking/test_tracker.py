@@ -81,8 +81,8 @@ def test_the_instance_model_follows_somebody_whom_the_detector_has_lost_but_neve
     shoot, model, recipe, budget, is_there, is_found
 ):
     scene = shoot({"detector": "external"})
-    appearance = recipes.appearance(Model(model.arrays, {"recipe": recipe}), AppearanceSettings(budget))
-    scene.pipeline.tracker = tracker.Tracker(appearance, tracker.TrackerSettings())
+    own = Model(model.arrays, {"recipe": recipe})
+    scene.pipeline.tracker = recipes.tracker(own, AppearanceSettings(budget), tracker.TrackerSettings())
     for step in range(22):
         person, is_detected = Person("blue", 0.05 * step, 6), step < 15
         boxes = np.r_[scene.street.box(person), 0.9][None][: int(is_detected)]
