@@ -17,7 +17,7 @@ from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE, FRAME
 from pedbayes_ros.detection.onnx import OnnxDetector
 from pedbayes_ros.detection.settings import MAX_CANDIDATES
 from pedbayes_ros.intake.calibration import CameraInfo
-from pedbayes_ros.output.obstacles import rings
+from pedbayes_ros.core.people import rings
 from pedbayes_ros.pipeline import Pipeline
 
 MIN_IOU = 0.4  # sets differ on whether a chair belongs to its user

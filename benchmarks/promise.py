@@ -17,6 +17,7 @@ from pedbayes_ros.core.camera import Camera
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.model_file import load_model
+from pedbayes_ros.core.people import RADIUS_M
 from pedbayes_ros.core.scene import Ground, Scene, Status
 from pedbayes_ros.core.view import View
 from pedbayes_ros.detection.stance import from_bare_boxes
@@ -29,7 +30,8 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "test"))
 from driving import Drive, Robot, Scenery, Walker
 from street import FOCAL_PX, SIZE, WHERE, Street
 
-PERIOD_S, SECONDS = 0.1, 12
+PERIOD_S = 0.1
+TIMES_S = np.arange(0, 12, PERIOD_S)
 NEAR_M, ON_THEM_M, ON_THE_WAY_M = 1.5, 0.5, 0.1
 PLAIN_VIEW_M, EMPTY_M, FREE_AFTER_S = (1.5, 3.0), 1.0, 1.0
 LEAST_IN_VIEW, SEEN_SPELL_S = 0.3, 3.0
@@ -68,7 +70,10 @@ class Plot:
             gone_s = leave_s + np.linalg.norm(away - stop) / speed_m_s
             path = np.array([(0.5, *start), (there_s, *stop), (leave_s, *stop), (gone_s, *away)])
             people.append((who, rng.uniform(0.8, 2), path))
-        return cls(rng.uniform(0.3, 1.4), robot, people)
+        plot = cls(rng.uniform(0.3, 1.4), robot, people)
+        places = np.array([[(one.x, one.y) for one in plot.at(time_s)[1]] for time_s in TIMES_S])
+        collide = (np.linalg.norm(np.diff(places, axis=1), axis=2) < 2 * RADIUS_M).any()
+        return cls.drawn(rng) if collide else plot
 
     def at(self, time_s):
         def where(path):
@@ -116,7 +121,7 @@ def violations(seed, scenery, model, with_pictures):
     plot = Plot.drawn(rng)
     trip = Drive(scenery, Pipeline(model)) if with_pictures else SimulatedDrive(scenery, model, rng)
     confirmed, past, absent, blocked = set(), [], [], []
-    for time_s in np.arange(0, SECONDS, PERIOD_S):
+    for time_s in TIMES_S:
         robot, walkers = plot.at(time_s)
         people = trip.frame(robot, *walkers).people
         points = people.scene.to_world.to_parent(obstacles(people))[:, :2]

@@ -13,7 +13,7 @@ from pedbayes_ros.core.boxes import area, intersection
 from pedbayes_ros.core.pose import Placement, rotation_of, vector_of
 from pedbayes_ros.core.scene import Ground, GroundSource, Scene
 from pedbayes_ros.scene.body import BODY_SIGMA, SHORTEST_ADULT_M, Bodies
-from pedbayes_ros.scene.mount import LEVEL, Mount, MountSettings
+from pedbayes_ros.scene.mount import LEVEL, SLOPE, Mount, MountSettings
 
 FIRST_PLANE, FIRST_COVARIANCE = np.array([0, 0.6, 0.02]), np.diag([0.02, 0.7, 0.15]) ** 2
 BOX_SIGMA = 0.04  # a box's height against the body's
@@ -152,7 +152,8 @@ class GroundLearner:
         touches = intersection(boxes, boxes) > MOST_OVERLAP * area(boxes)[:, None]
         boxes = boxes[touches.sum(axis=1) == 1]  # each touches itself
         level = self.mount.ground(LEVEL, self._filter.ground).turned(rotation_of(self._tilt))
-        boxes = boxes[Bodies.of(boxes, replace(scene, ground=level)).heights_m(level) > SHORTEST_ADULT_M]
+        downhill = level.turned(rotation_of(-SLOPE.tilt_sigma_rad * level.level_axes[0]))
+        boxes = boxes[Bodies.of(boxes, replace(scene, ground=level)).heights_m(downhill) > SHORTEST_ADULT_M]
         return boxes if len(boxes) >= LEAST_ADULTS else boxes[:0]
 
     def _likeliest(self) -> Ground:

@@ -93,7 +93,9 @@ class Mount:
                 found.append((prior, reading.cost))
             else:
                 found.append((fused, reading.cost + float(change @ pull)))
-        return [*found, (replace(learnt, source=GroundSource.PEOPLE_AGAINST_MOUNT), WRONG_MOUNT_COST)]
+        may_be_children = self.is_known and learnt.camera_height_m > prior.camera_height_m
+        cost = np.inf if may_be_children else WRONG_MOUNT_COST
+        return [*found, (replace(learnt, source=GroundSource.PEOPLE_AGAINST_MOUNT), cost)]
 
 
 def _given(typed: float | None, otherwise: float | None) -> float | None:

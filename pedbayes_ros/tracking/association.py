@@ -27,7 +27,8 @@ CLOSE_CALL = 4.0  # the ISM is asked where two accounts are closer than this
 
 def associate(everybody: list[Track], seen: Observations, appearance: Appearance, last_s: float) -> dict[Track, int]:
     """The row of `seen` that continues each track. Motion and colour decide, and the ISM too where that is close."""
-    tracks = [one for one in everybody if one.seen_s >= last_s or (one.existence > LOST and one.is_well_placed)]
+    possible = [one for one in everybody if one.existence > LOST or one.may_be_held(last_s)]
+    tracks = [one for one in possible if one.seen_s >= last_s or one.is_well_placed]
     if not tracks or not seen.views:
         return {}
     is_fresh = np.array([[_is_fresh(track, seen.people.scene.time_s, last_s)] for track in tracks])

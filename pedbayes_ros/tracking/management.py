@@ -95,15 +95,17 @@ def miss(tracks: list[Track], seen: Observations, detection: DetectionProbabilit
         weak_sighting = track.sighting if track.seen_s == scene.time_s else -np.inf
         track.existence = existence.after_miss(track.existence, probability[i], weak_sighting, trials)
         if track.is_near and is_out_of_view[i] and track.seen_s < scene.time_s:
-            _leave_the_view(track, mean[i, VELOCITY], line.away[i], line.range_m[i], is_at_a_side[i])
+            speeds = mean[i, VELOCITY] @ np.column_stack([line.away[i], np.sign(line.bearing[i]) * line.across[i]])
+            _leave_the_view(track, *speeds, line.range_m[i], is_at_a_side[i])
 
 
-def _leave_the_view(track: Track, velocity: Array, away: Array, range_m: float, is_at_a_side: bool) -> None:
+def _leave_the_view(track: Track, speed_away: float, speed_outwards: float, range_m: float, is_at_a_side: bool) -> None:
     """They stay there, unless they walk away at a side. Ahead, they may also have gone on, as near as their way led."""
-    speed_away = velocity @ away
+    track.has_walked_out |= is_at_a_side and speed_outwards > LEAST_SPEED_M_S
     if is_at_a_side and speed_away > LEAST_SPEED_M_S:
         return
-    if not is_at_a_side and speed_away < -LEAST_SPEED_M_S:
+    if speed_away < -LEAST_SPEED_M_S and not track.has_walked_out:
+        velocity = track.belief.merged().mean[VELOCITY]
         track.way_on = velocity * -speed_away * max(range_m - 2 * RADIUS_M, 0) / (velocity @ velocity)
     track.belief.modes.mean[:, VELOCITY] = 0
 
@@ -118,7 +120,7 @@ def _note(tracks: list[Track], beliefs: Beliefs, people: Detections, measured: M
         track.seen_s, track.existence, track.sighting = scene.time_s, log_odds[i], sightings[i]
         track.last_place, track.shape, track.is_upright = mean[i, POSITION], shapes[i], measured.upright[i] > 0.5
         track.confirmation += sightings[i] + existence.LINKED
-        track.way_on = 0 * track.last_place
+        track.way_on, track.has_walked_out = 0 * track.last_place, False
         track.score, track.row_sigma_px = people.score[i], people.row_sigma_px[i]
         track.is_whole = track.is_upright and not is_cut[i]
         if track.is_whole:

@@ -47,6 +47,7 @@ class Track:
     box: Array = field(default_factory=lambda: np.zeros(4))  # where it is expected in this frame
     place: Array = field(default_factory=lambda: np.zeros(3))
     way_on: Array = field(default_factory=lambda: np.zeros(3))  # from there, which they may have gone unseen
+    has_walked_out: bool = False  # at the picture's side
     sideways_sigma_m: float = 0.0
     is_near: bool = False  # both this place, and the one at which they were last seen
     resemblances: dict[int, Resemblance] = field(default_factory=dict)  # to lost people, by their ids

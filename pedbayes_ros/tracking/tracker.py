@@ -122,11 +122,12 @@ class Tracker(Stage):
                 self._appearance.learn(track.likeness, views[track], others, scene.time_s, spare)
 
     def _is_held(self, track: Track, scene: Scene) -> bool:
-        """Somebody is ahead if any of their ring is within the camera's horizontal view."""
+        """Somebody is ahead if any of their ring is within the camera's horizontal view; or all, once they walked out."""
         if not track.may_be_held(scene.time_s):
             return False
         line = LinesOfSight.to(np.array([track.place, track.place + track.way_on]), scene)
-        is_ahead = (np.abs(line.bearing) - np.arctan(RADIUS_M / line.range_m) < np.arctan(scene.side_slopes).max()).any()
+        margins = np.arctan(RADIUS_M / line.range_m) * (-1 if track.has_walked_out else 1)
+        is_ahead = (np.abs(line.bearing) < np.arctan(scene.side_slopes).max() + margins).any()
         return scene.time_s - track.seen_s <= (self._ahead_s if is_ahead else self._settings.hold_s)
 
     @property

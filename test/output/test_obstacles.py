@@ -8,7 +8,8 @@ import yaml
 from pedbayes_ros.core.people import People
 from pedbayes_ros.core.scene import Ground, GroundSource, Scene
 from pedbayes_ros.core.view import View
-from pedbayes_ros.output.obstacles import RING_HEIGHT_M, RING_POINTS, ellipses, rings
+from pedbayes_ros.core.people import RING_HEIGHT_M, RING_POINTS, rings
+from pedbayes_ros.output.obstacles import ellipses
 from pedbayes_ros.tracking.report import RADIUS_M
 
 CONFIG = Path(__file__).parents[2] / "config"
