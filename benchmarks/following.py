@@ -18,7 +18,7 @@ from pedbayes_ros.datasets.source import read_labels
 from pedbayes_ros.evaluation.identity import identity_figures
 from pedbayes_ros.evaluation.matching import MIN_IOU, to_find
 from pedbayes_ros.pipeline import Pipeline
-from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
+from pedbayes_ros.tracking.tracker import TrackerSettings
 
 CYCLE_S, LIT_S = 5.0, 3.0
 LEAST_VISIBLE = 0.5

@@ -13,6 +13,7 @@ from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_NETWORK, BEHIND_OTHERS
 from pedbayes_ros.core.model_file import load_model, model_bytes
 from pedbayes_ros.training.appearance import sightings_in, train_appearance
 from pedbayes_ros.training.default_recipe import train_default
+from pedbayes_ros.training.detection_curve import detection_curve
 from pedbayes_ros.training.recording import Recording
 
 LEARNING_CODE = ("core", "intake", "scene", "detection", "localisation", "validation", "appearance", "training")
@@ -71,6 +72,7 @@ class HeldOut:
             model = self.base
             for network in NETWORKS:
                 model = train_default(self.training_set(name, network), model, network, static=False)
+            model = model.with_part("detection", detection_curve(self.training_set(name, BEHIND_NETWORK), model))
             others = [found for other, found in self.sightings.items() if town_of(other) != town_of(name)]
             model = train_appearance(others, model, self._stem)
             path.parent.mkdir(parents=True, exist_ok=True)

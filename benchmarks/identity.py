@@ -11,7 +11,7 @@ from pedbayes_ros.appearance.appearance import AppearanceSettings
 from pedbayes_ros.datasets.playback import Outside, play
 from pedbayes_ros.evaluation.identity import identity_figures
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
-from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
+from pedbayes_ros.tracking.tracker import TrackerSettings
 
 NO_COLOUR, NO_ISM = {"use_colour": False}, {"ism_regions_per_s": 0}
 CUES = {"motion alone": NO_COLOUR | NO_ISM, "with colour": NO_ISM, "with the ISM": NO_COLOUR}

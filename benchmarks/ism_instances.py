@@ -19,7 +19,7 @@ from pedbayes_ros.datasets.sequence import FRAME, Labels
 from pedbayes_ros.datasets.source import read_labels
 from pedbayes_ros.intake.admission import Admission, AdmissionSettings
 from pedbayes_ros.ism.general import GeneralModel
-from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
+from pedbayes_ros.tracking.tracker import TrackerSettings
 
 OCCLUDED = ("TUD-Campus", "TUD-Stadtmitte")
 LEAST_VISIBLE = 0.2

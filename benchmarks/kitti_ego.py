@@ -25,7 +25,7 @@ from pedbayes_ros.scene.body import BODY_HEIGHT_M, BODY_SIGMA
 from pedbayes_ros.scene.estimator import SceneEstimator
 from pedbayes_ros.scene.mount import MountSettings
 from pedbayes_ros.tracking.association import best_pairs
-from pedbayes_ros.tracking.tracker import Tracker, TrackerSettings
+from pedbayes_ros.tracking.tracker import TrackerSettings
 
 PERIOD_S, SIZE = 0.1, (1241, 374)
 MOUNT = MountSettings(camera_height_m=1.65, camera_pitch_rad=0, camera_roll_rad=0)  # as KITTI states it

@@ -11,13 +11,13 @@ import numpy as np
 from benchmarks.common import Report, parser
 from pedbayes_ros.core.boxes import area, intersection, iou
 from pedbayes_ros.core.model_file import load_model
+from pedbayes_ros.core.people import rings
 from pedbayes_ros.core.pose import Placement, Pose, rotation_of, vector_of
 from pedbayes_ros.datasets.image_folder import image_files, read_image
 from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE, FRAME
 from pedbayes_ros.detection.onnx import OnnxDetector
 from pedbayes_ros.detection.settings import MAX_CANDIDATES
 from pedbayes_ros.intake.calibration import CameraInfo
-from pedbayes_ros.core.people import rings
 from pedbayes_ros.pipeline import Pipeline
 
 MIN_IOU = 0.4  # sets differ on whether a chair belongs to its user

@@ -5,8 +5,16 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
+from pedbayes_ros.intake.admission import Admission, AdmissionSettings
+
 ENCODINGS = ["rgb8", "bgr8", "bgra8", "rgba8", "mono8", "mono16", "yuv422", "yuv422_yuy2", "nv21"]
 ENCODINGS += [f"bayer_{pattern}8" for pattern in ("rggb", "bggr", "gbrg", "grbg")] + ["bayer_rggb16"]
+
+
+def blindness(image):
+    admission = Admission(AdmissionSettings())
+    admission.update(image, 1, None)
+    return admission.blindness
 
 
 def encoded(image, encoding, padding=0):

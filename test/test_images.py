@@ -52,7 +52,7 @@ def test_4k_gives_boxes_in_its_own_pixels_and_the_same_positions(shoot):
 
 
 def test_twice_the_resolution_shrunk_to_the_same_frame_gives_the_same_probabilities(shoot):
-    people, found = (*PEOPLE, Person("blue", 0, 19)), []
+    people, found = (*PEOPLE, Person("blue", 0, 20)), []
     for zoom in (1, 2):
         scene = shoot({"max_megapixels": 640 * 480 / 1e6}, info=None)
         pictures = (scene.street.picture(people).repeat(zoom, 0).repeat(zoom, 1) for _ in range(5))

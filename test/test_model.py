@@ -27,6 +27,7 @@ def test_the_default_model_is_small_and_says_what_it_learnt_from(model):
         "person",
         "behind_network",
         "behind_ism",
+        "detection",
         "ism",
         "appearance",
         "behind_hog",

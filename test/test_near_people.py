@@ -6,10 +6,10 @@ import pytest
 from street import Person, row_on
 
 from pedbayes_ros.core.boxes import rows_of
+from pedbayes_ros.core.people import rings
 from pedbayes_ros.core.scene import GroundSource
 from pedbayes_ros.core.view import View
 from pedbayes_ros.detection.network import input_size
-from pedbayes_ros.core.people import rings
 
 
 def lying(street):

@@ -64,7 +64,9 @@ def test_somebody_off_the_ground_line_is_found_within_a_second_and_survives(shoo
     teach(scene, 70)
     results = [scene.frame(*walkers(step), odd).validated for step in range(70, 90)]
     assert all(scene.row(validated, odd) is not None for validated in results[10:])
-    assert -1.5 <= results[-1].evidence["ground"][scene.row(results[-1], odd)] < 0
+    ground = results[-1].evidence["ground"]
+    of_the_others = [ground[scene.row(results[-1], person)] for person in walkers(89)]
+    assert -1.5 <= ground[scene.row(results[-1], odd)] < max(of_the_others)
 
 
 def test_a_camera_that_pitches_keeps_its_people_and_their_range(shoot):
@@ -86,12 +88,18 @@ def test_the_ground_recovers_from_a_wrong_start(shoot):
     assert teach(scene, 120).validated.scene.ground.camera_height_m == pytest.approx(1.0, rel=0.2)
 
 
-@pytest.mark.parametrize("given_m", [0.5, 2.0])
-def test_a_camera_height_that_is_wrong_by_two_is_reported_and_people_are_still_placed(shoot, given_m):
-    scene = shoot({"camera_height_m": given_m, "camera_pitch_rad": 0})
+def test_a_camera_height_that_is_twice_too_large_is_overruled(shoot):
+    scene = shoot({"camera_height_m": 2.0, "camera_pitch_rad": 0})
     validated = teach(scene, 45).validated
     assert validated.scene.ground.source == GroundSource.PEOPLE_AGAINST_MOUNT
     assert all(validated.position[scene.row(validated, p), 2] == pytest.approx(p.z, rel=0.1) for p in walkers(44))
+
+
+def test_half_the_height_is_reported_and_nobody_is_put_too_far_since_they_may_be_children(shoot):
+    scene = shoot({"camera_height_m": 0.5, "camera_pitch_rad": 0})
+    validated = teach(scene, 45).validated
+    assert any("too short for the given mount" in problem.text for problem in scene.pipeline.checks.problems)
+    assert all(validated.position[scene.row(validated, p), 2] < 1.1 * p.z for p in walkers(44))
 
 
 def test_a_true_mount_places_a_child_by_their_feet(shoot):

@@ -69,3 +69,10 @@ def test_a_bad_argument_is_named(arguments, cause):
 def test_the_first_guess_is_led_to_the_library(model):
     with pytest.raises(TypeError, match="PeopleSensor"):
         Pipeline(model).update(np.zeros((9, 9, 3), np.uint8))
+
+
+def test_a_blind_view_gives_unseen_points_and_a_retired_setting_only_warns():
+    with pytest.warns(match="second_looks"):
+        sensor = PeopleSensor(K, second_looks=10)
+    seen = sensor.update(np.zeros((480, 640, 3), np.uint8), 0.0)
+    assert seen.status == Status.BLIND and np.array(seen.unseen)[:, 2] == pytest.approx(1, abs=0.05)

@@ -115,7 +115,7 @@ def test_a_picture_that_stays_while_tf_moves_is_blind_until_it_changes(drive):
         return trip.frame(Robot(x), image=image).people.scene.status == Status.BLIND
 
     assert not any(is_blind(x) for x in (0, 0, 0, 9, 9, 9))  # one jump of tf is no motion
-    assert [is_blind(x) for x in (9.05, 9.1, 9.15, 9.15, 9.15)] == [False, False, True, True, True]
+    assert [is_blind(x) for x in (9.02, 9.04, 9.15, 9.15, 9.15)] == [False, False, True, True, True]
     assert not is_blind(9.15, None)
 
 
@@ -144,9 +144,10 @@ def test_a_slope_is_still_learnt(drive):
 
 
 def test_a_base_that_stands_a_little_above_the_floor_is_learnt_without_a_warning(drive):
-    trip, tf = drive(BOXES), {"on_base": Robot(height_m=0.48).mount, "base_is_on_floor": False}
-    ground = [trip.frame(Robot(), *ADULTS, **tf) for _ in range(60)][-1].people.scene.ground
-    assert ground.source == GroundSource.MOUNT and ground.camera_height_m == pytest.approx(0.6, abs=0.05)
+    trip = drive(BOXES)
+    result = [trip.frame(Robot(), *ADULTS, on_base=Robot(height_m=0.48).mount) for _ in range(60)][-1]
+    assert result.people.scene.ground.source == GroundSource.MOUNT and not trip.pipeline.checks.problems
+    assert sorted(result.people.position[:, 2]) == pytest.approx(sorted(one.x for one in ADULTS), rel=0.07)
 
 
 def test_a_placeholder_height_is_no_mount_and_a_typed_one_wins(drive):

@@ -7,7 +7,8 @@ import numpy as np
 
 from pedbayes_ros.checks.orientation import Orientation
 from pedbayes_ros.checks.votes import Votes
-from pedbayes_ros.core.boxes import clip, iou
+from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.boxes import clip, cut_by_border, iou
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.problems import Problem
@@ -19,7 +20,7 @@ from pedbayes_ros.scene.body import SHORTEST_ADULT_M, Bodies
 
 LASTS_S = 3.0  # a problem that is over in a moment is told for this long
 ON_THEM_IOU, NEAR_SHARE = 0.4, 0.25  # of somebody's box with another detector's; of the picture's height
-POSSIBLE_HEIGHTS_M = (0.4, 2.6)
+SHORTEST_M, TALLEST_M = 0.4, 2.6
 MISPLACED = (
     "the other detector has no usable box on the people in the picture. Check its classes, and if its boxes are in its "
     "network's pixels or are corners, set external_width, external_height and external_fit, or external_corners"
@@ -40,9 +41,11 @@ class InputChecks:
         blinding = list(self._of_candidates(frame, candidates, people))
         if blinding:
             candidates = candidates.replace(scene=replace(scene, status=Status.BLIND))
-        unused = self._why_depth_is_unused(frame, candidates)
-        if unused:
-            candidates = candidates.with_cues(depth_m=np.full(len(candidates), np.nan))
+        is_impossible = _has_impossible_depth(candidates)
+        unused = self._why_depth_is_unused(frame, is_impossible[candidates.is_likely & (candidates.cues.depth_m > 0)])
+        is_cut = cut_by_border(candidates.boxes, scene.view.size).any(axis=1)  # their height is a guess
+        is_unused = bool(unused) | (is_impossible & ~is_cut)
+        candidates = candidates.with_cues(depth_m=np.where(is_unused, np.nan, candidates.cues.depth_m))
         depth = [Problem("depth", f"the depth images are not used: {unused}")] if unused else []
         self.problems = [*blinding, *self._of_camera(frame), *self._of_tf(frame, scene), *depth]
         self.problems += self._of_mount(frame, people.replace(scene=scene))
@@ -85,10 +88,9 @@ class InputChecks:
             text = f"in tf, {placement.camera_frame} has z up, and is taken for a body frame: turn it to optical axes"
             yield Problem("axes", text)
 
-    def _why_depth_is_unused(self, frame: Frame, candidates: Detections) -> str:
-        scene, whole = candidates.scene, candidates[candidates.is_likely & (candidates.cues.depth_m > 0)]
-        heights_m = whole.boxes[:, 3] * whole.cues.stature / scene.focal_px * whole.cues.depth_m
-        if self._odd_depth.update(heights_m != heights_m.clip(*POSSIBLE_HEIGHTS_M), scene):
+    def _why_depth_is_unused(self, frame: Frame, is_impossible: Array) -> str:
+        scene = frame.scene
+        if self._odd_depth.update(is_impossible, scene):
             return DEPTH_UNITS
         if frame.depth is not None:
             self._depth_s = scene.stamp_ns / 1e9
@@ -113,3 +115,8 @@ class InputChecks:
                     "children, check that its height counts from the floor: set camera_height_m, or add base_footprint"
                 )
                 yield Problem("short", text)
+
+
+def _has_impossible_depth(people: Detections) -> Array:
+    heights_m = people.boxes[:, 3] * people.cues.stature / people.scene.focal_px * people.cues.depth_m
+    return (heights_m < SHORTEST_M) | (heights_m > TALLEST_M)

@@ -1,4 +1,4 @@
-"""Whether the picture is upright. The network is shown it turned, until it has seen somebody stand in it."""
+"""Whether the picture is upright. The network is shown it turned, until somebody stands more surely in it as it is."""
 
 import math
 from dataclasses import replace
@@ -24,11 +24,11 @@ class Orientation(Stage):
         """The `image_rotation_deg` with which people would stand, if it is another. `people` are the network's."""
         self.enter(scene := frame.scene)
         other_deg = 0 if scene.view.rotation_deg else 180
-        self._is_settled |= bool(people.surely_stands.any()) and not self._votes
         if frame.is_readable and not self._is_settled and scene.time_s - self._tried_s >= PERIOD_S:
             turn = View(scene.view.size, rotation_deg=(other_deg - scene.view.rotation_deg) % 360)
             turned = Frame(upright(frame.image, turn), replace(scene, view=replace(scene.view, rotation_deg=other_deg)))
             others = self._network.people(turned, turned.scene)
             theirs, own = (found.score[found.surely_stands].max(initial=0) for found in (others, people))
-            self._tried_s, self._votes = scene.time_s, self._votes + 1 if theirs > own else 0
+            self._tried_s, self._is_settled = scene.time_s, own > theirs
+            self._votes = self._votes + 1 if theirs > people.score.max(initial=0) else 0
         return other_deg if self._votes >= LEAST_VOTES else None

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.boxes import centres, clip, iou
+from pedbayes_ros.core.boxes import centres, clip, iou, rows_of
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.localisation.flow import flow_to
 
@@ -18,7 +18,7 @@ MIN_LINK_IOU = 0.4
 @dataclass(frozen=True, eq=False)
 class Links:
     predecessor: Array  # a row of the previous frame's candidates, or -1
-    flow: Array  # (N, 2) in pixels
+    row_flow: Array  # (N, 2) of head and feet, in pixels
 
 
 def link(boxes: Array, scene: Scene, now: Array, earlier_boxes: Array, earlier: Scene, before: Array) -> Links:
@@ -34,4 +34,12 @@ def link(boxes: Array, scene: Scene, now: Array, earlier_boxes: Array, earlier: 
     rows, columns = linear_sum_assignment(overlaps, maximize=True)
     predecessor = np.full(len(boxes), -1)
     predecessor[rows] = np.where(overlaps[rows, columns] > 0, columns, -1)
-    return Links(predecessor, flow)
+    from_trunk_px = rows_of(boxes) - points[:, 1].reshape(len(boxes), -1).mean(axis=1, keepdims=True)
+    return Links(predecessor, flow[:, 1:] + _looming(vectors[..., 1], inside[:, 3:]) * from_trunk_px)
+
+
+def _looming(row_flow: Array, heights_px: Array) -> Array:
+    """The share (N, 1) by which each body has grown: the median slope of its flow, over all pairs of points."""
+    lower, upper = np.nonzero(BODY_POINTS[:, 1:] > BODY_POINTS[:, 1])
+    apart_px = (BODY_POINTS[lower, 1] - BODY_POINTS[upper, 1]) * np.maximum(heights_px, 1)
+    return np.median((row_flow[:, lower] - row_flow[:, upper]) / apart_px, axis=1, keepdims=True)

@@ -38,7 +38,7 @@ class LocaliserThroughTime(Localiser):
         now.chain[linked] = previous.chain[source]
 
         drift = (STEP_DRIFT**2 + DRIFT**2 * elapsed_s) * before[:, 3:] ** 2
-        carried = Gaussian(rows_of(before) + links.flow[linked, 1:], earlier_variance[source] + drift)
+        carried = Gaussian(rows_of(before) + links.row_flow[linked], earlier_variance[source] + drift)
         rows = rows_of(now.boxes)
         seen = Gaussian(rows[linked], self._variance[linked])
         fused = _fused_unless_it_jumps(seen, carried)

@@ -128,7 +128,7 @@ class DetectorNode(BaseNode):
     def _own_problems(self, scene: Scene) -> list[Problem]:
         found = []
         if scene.camera is None:
-            found.append(Problem("info", f"the calibration is read from {self._camera.info_topic}"))
+            found.append(Problem("info", f"the calibration must come on {self._camera.info_topic}"))
         if self._frame_id.endswith("_link") and "optical" not in self._frame_id and not self._has_tf:
             text = f"{self._frame_id} sounds like a body frame, but positions are in optical axes: set optical_frame_id"
             found.append(Problem("body", text))

@@ -2,7 +2,8 @@
 
 With d the feet's offset from the camera, r its level part and z its rise:
 
-    bearing = atan2(d . right, d . ahead)    head = atan((z + height) / r)    feet = atan(z / r)    size = log(width / r)
+    bearing = atan2(d . right, d . ahead)    size = log(width / r)
+    head = atan((z + height) / r)            feet = atan(z / r)
 
 The width tells how somebody's range changes while their head and feet are out of the picture.
 """

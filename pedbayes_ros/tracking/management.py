@@ -95,8 +95,8 @@ def miss(tracks: list[Track], seen: Observations, detection: DetectionProbabilit
         weak_sighting = track.sighting if track.seen_s == scene.time_s else -np.inf
         track.existence = existence.after_miss(track.existence, probability[i], weak_sighting, trials)
         if track.is_near and is_out_of_view[i] and track.seen_s < scene.time_s:
-            speeds = mean[i, VELOCITY] @ np.column_stack([line.away[i], np.sign(line.bearing[i]) * line.across[i]])
-            _leave_the_view(track, *speeds, line.range_m[i], is_at_a_side[i])
+            away, outwards = np.array([line.away[i], np.sign(line.bearing[i]) * line.across[i]]) @ mean[i, VELOCITY]
+            _leave_the_view(track, away, outwards, line.range_m[i], is_at_a_side[i])
 
 
 def _leave_the_view(track: Track, speed_away: float, speed_outwards: float, range_m: float, is_at_a_side: bool) -> None:

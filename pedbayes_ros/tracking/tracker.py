@@ -19,6 +19,7 @@ from pedbayes_ros.tracking.ids import IdAssignment
 from pedbayes_ros.tracking.observations import Observations
 from pedbayes_ros.tracking.report import report
 from pedbayes_ros.tracking.search import search
+from pedbayes_ros.tracking.splits import Splits
 from pedbayes_ros.tracking.target import Target
 from pedbayes_ros.tracking.track import Track
 from pedbayes_ros.tracking.unseen import Unseen
@@ -54,14 +55,14 @@ class Tracker(Stage):
         self, appearance: Appearance, detection: DetectionProbability, settings: TrackerSettings, first_id: int = 1
     ) -> None:
         self._appearance, self._detection, self._settings, self._unseen = appearance, detection, settings, Unseen()
-        self._ids, self.target = IdAssignment(appearance, first_id), Target(appearance)
+        self._ids, self._splits, self.target = IdAssignment(appearance, first_id), Splits(), Target(appearance)
         self.reset()
 
     def reset(self) -> None:
         self._tracks: list[Track] = []
         self._scene: Scene | None = None
         self.found_by_search: list[int] = []  # the ids that their instance models found in the last frame
-        for part in (self._appearance, self._ids, self.target):
+        for part in (self._appearance, self._ids, self._splits, self.target):
             part.reset()
 
     @property
@@ -89,6 +90,7 @@ class Tracker(Stage):
 
         views = {track: seen.views[row] for track, row in rows.items()}
         self._ids.update(self._tracks, views, scene, elapsed_s)
+        self._splits.update([track for track in rows if track.is_validated], scene.time_s)
         self.target.update(views, self._tracks, scene)
         self._learn(views, scene)
         self._forget(scene)
@@ -122,7 +124,7 @@ class Tracker(Stage):
                 self._appearance.learn(track.likeness, views[track], others, scene.time_s, spare)
 
     def _is_held(self, track: Track, scene: Scene) -> bool:
-        """Somebody is ahead if any of their ring is within the camera's horizontal view; or all, once they walked out."""
+        """Somebody is ahead if any of their ring is within the horizontal view; or all, once they walked out."""
         if not track.may_be_held(scene.time_s):
             return False
         line = LinesOfSight.to(np.array([track.place, track.place + track.way_on]), scene)
@@ -140,7 +142,9 @@ class Tracker(Stage):
         remembered = [track for track in newest_first if track.id and track.seen_s < scene.time_s][:MOST_REMEMBERED]
 
         def is_kept(track: Track, unseen_s: float) -> bool:
-            if unseen_s == 0 or (track.may_be_held(scene.time_s) and unseen_s <= max(self._ahead_s, self._settings.hold_s)):
+            if unseen_s == 0 or (
+                track.may_be_held(scene.time_s) and unseen_s <= max(self._ahead_s, self._settings.hold_s)
+            ):
                 return True
             if not track.id:
                 return track.existence > 0 and track.is_well_placed

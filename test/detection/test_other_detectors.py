@@ -92,9 +92,9 @@ def test_boxes_that_cannot_be_right_are_reported(shoot, name):
     for settings, is_reported in (({}, True), (FITS[name][0], False)):
         scene = shoot({"detector": "external"} | settings)
         people, rows = misplaced(scene.street, name)
-        for _ in range(20):
-            scene.show(scene.street.picture(people), rows)
-        assert ("external_width" in scene.pipeline.detector.proposer.problem) == is_reported
+        validated = [scene.show(scene.street.picture(people), rows) for _ in range(20)][-1].validated
+        assert any("external_width" in problem.text for problem in scene.pipeline.checks.problems) == is_reported
+        assert (validated.scene.status.name == "BLIND") == is_reported
 
 
 def test_normalised_boxes_are_refused_and_give_no_nobody(shoot):

@@ -1,10 +1,10 @@
 import cv2
 import numpy as np
 import pytest
+from cameras import blindness
 from street import Person
 
 from benchmarks.spoilers import HOPELESS, READABLE, SHOWING_NOTHING, noisy
-from pedbayes_ros.intake.blindness import blindness
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +50,23 @@ def test_a_bare_wall_over_half_of_the_picture_is_not_blind(picture):
     assert blindness(np.vstack([noisy(np.full((240, 640, 3), 200), 2), picture[240:]])) == ""
 
 
-def test_no_street_is_blind_and_of_the_rooms_only_the_one_that_is_all_wall(data):
+@pytest.mark.parametrize(
+    ("part", "is_blind"),
+    [(np.s_[:, 230:410], True), (np.s_[:, 340:], True), (np.s_[260:], True), (np.s_[:, :90], False)],
+    ids=["the middle", "the right half", "the lower half", "an edge"],
+)
+def test_a_cover_on_part_of_the_lens_is_blind_unless_it_leaves_the_way_ahead(picture, part, is_blind):
+    covered = picture.copy()
+    covered[part] = noisy(np.full(covered[part].shape, 22), 1)
+    assert ("covered in part" in blindness(covered)) == is_blind
+
+
+def test_a_bare_wall_above_a_strip_of_floor_is_not_blind(picture):
+    assert blindness(np.vstack([noisy(np.full((390, 640, 3), 190), 2), picture[390:]])) == ""
+
+
+def test_no_street_is_blind_and_of_the_rooms_only_the_two_that_face_a_bare_board(data):
     streets = [path for folder in data.glob("sequences/*/img1") for path in sorted(folder.iterdir())[::25]]
     rooms = sorted(data.glob("near/nobody/*.jpg"))
     assert len(streets) > 50 and not any(blindness(cv2.imread(str(path))) for path in streets)
-    assert [cause for path in rooms if (cause := blindness(cv2.imread(str(path))))] == ["covered, or a bare wall"]
+    assert ["bare wall" in cause for path in rooms if (cause := blindness(cv2.imread(str(path))))] == [True, True]

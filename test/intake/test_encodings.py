@@ -5,10 +5,9 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-from cameras import ENCODINGS, encoded
+from cameras import ENCODINGS, blindness, encoded
 
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.intake.blindness import blindness
 from pedbayes_ros.intake.encodings import decode
 
 PICTURE = cv2.resize(np.random.default_rng(0).integers(30, 225, (3, 4, 3), np.uint8), (640, 48))

@@ -43,7 +43,7 @@ def placed(tree, time_s=10.52, frame_id="lens", **settings):
 def test_the_pose_is_interpolated_at_the_stamp_and_the_mount_read():
     placement = placed(robot())
     assert placement.in_world.position == pytest.approx((0.62, 0, 0.5)) and not placement.is_body_frame
-    assert placement.on_base.rotation == pytest.approx(OPTICAL_IN_BODY) and not placement.base_is_on_floor
+    assert placement.on_base.rotation == pytest.approx(OPTICAL_IN_BODY) and not placement.base_is_footprint
 
 
 def test_late_tf_is_extrapolated_a_little_and_then_named():
@@ -58,7 +58,7 @@ def test_the_floor_is_base_footprint_or_that_of_planar_odometry():
     tree = robot("base_footprint")
     add(tree, "base_footprint", "base_link", (0, 0, 0.12))
     for placement in (placed(tree), placed(robot(base_z=0.12))):
-        assert placement.on_base.position[2] == pytest.approx(0.62) and placement.base_is_on_floor
+        assert placement.on_base.position[2] == pytest.approx(0.62)
 
 
 def test_a_body_frame_is_recognised_and_gives_the_optical_axes():

@@ -199,7 +199,7 @@ def test_each_bad_calibration_is_explained(rig):
 
 
 def test_a_wrong_camera_height_is_reported(rig):
-    heard, camera = started(rig, {"camera_height_m": 0.5, "camera_pitch_rad": 0})
+    heard, camera = started(rig, {"camera_height_m": 2.0, "camera_pitch_rad": 0})
     rig.until(lambda: rig.says("detector", "measure camera_height_m"), camera.send, 0.03)
     assert heard[-1].detections
 

@@ -3,10 +3,12 @@
 import array
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
+from driving import stops
 from rig import PEDBAYES, PEOPLE, sees, sees_after
 from streaming import serving
 from street import Person
@@ -50,7 +52,7 @@ def test_every_node_reports_its_rates_latency_counts_and_ground(rig, one_process
         assert rig.value(node, "calibrated") == "True" and rig.value(node, "ground").startswith("people")
 
 
-def test_obstacles_are_rings_around_people_empty_for_nobody_and_withheld_when_blind_or_uncalibrated(rig):
+def test_obstacles_are_rings_around_people_empty_for_nobody_a_stop_when_blind_and_withheld_uncalibrated(rig):
     clouds = rig.listen(topics.OBSTACLES)
     tracked, camera, _ = running(rig)
     rig.until(lambda: clouds and clouds[-1].width == 48, camera.send)
@@ -60,16 +62,14 @@ def test_obstacles_are_rings_around_people_empty_for_nobody_and_withheld_when_bl
     camera.people = ()
     rig.until(lambda: clouds[-1].width == 0, camera.send)
     frozen, black = rig.street.picture(), np.zeros((480, 640, 3), np.uint8)
-    causes = {"black": black, "saturated": black + 255, "covered": black + 99, "frozen": frozen, "no valid K": None}
-    for cause, picture in causes.items():
-        if picture is None:
-            camera.info = type(camera.info)(640, 480, (0.0,) * 9)
-        rig.until(
-            lambda c=cause: rig.says("detector", c) and rig.says("reidentifier", "no obstacles"),
-            lambda p=picture: camera.send(p),
-        )
-        rig.until_answered(camera, tracked)
-        assert tracked[-1].status != tracked[-1].OK and stamp_of(clouds[-1]) < camera.stamp_ns
+    for cause, picture in {"black": black, "saturated": black + 255, "covered": black + 99, "frozen": frozen}.items():
+        rig.until(lambda c=cause: rig.says("detector", c), lambda p=picture: camera.send(p))
+        rig.until_answered(camera, tracked, clouds)
+        assert tracked[-1].status == tracked[-1].BLIND and stops(clouds[-1])
+    camera.info = type(camera.info)(640, 480, (0.0,) * 9)
+    rig.until(lambda: rig.says("detector", "no valid K") and rig.says("reidentifier", "no obstacles"), camera.send)
+    rig.until_answered(camera, tracked)
+    assert tracked[-1].status == tracked[-1].NO_CALIBRATION and stamp_of(clouds[-1]) < camera.stamp_ns
 
 
 def test_the_cloud_holds_a_near_person_in_every_frame_that_validates_them(rig):
@@ -98,24 +98,25 @@ def test_without_tf_people_are_in_the_cameras_frame_and_diagnostics_say_so(rig):
     )
 
 
-def test_depth_is_one_more_measurement_and_a_wrong_topic_is_named(rig):
+@pytest.mark.parametrize("is_late", [False, True])
+def test_depth_measures_the_range_in_either_order_and_a_wrong_topic_is_named(rig, is_late):
     short, depths = Person("dark", 0, 4, height_m=1.55), rig.node.create_publisher(topics.DEPTH.load(), "/depth", 10)
     people, camera = rig.listen(topics.PEOPLE), rig.camera(people=(short,))
     rig.graph(depth="/depth", one_process=True)
-    rig.until(lambda: rig.says("detector", "depth images on /depth are not used") and people, camera.send)
+    rig.until(lambda: rig.says("detector", "depth images are not used") and people, camera.send)
 
     def range_m(has_depth):
         """In an epoch of its own."""
         camera.stamp_ns += 10**10
         for _ in range(8):
-            if has_depth:
-                depths.publish(flat_depth(4000, camera.stamp_ns + 10**8))
-            camera.send()
+            sends = [camera.send, partial(depths.publish, flat_depth(4000, camera.stamp_ns + 10**8))][: 1 + has_depth]
+            for send in sends if is_late else reversed(sends):
+                send()
             rig.until_answered(camera, people)
         return people[-1].people[0].position.z
 
     rig.until(depths.get_subscription_count)
-    assert abs(range_m(True) - 4) < abs(range_m(False) - 4) / 2  # a typical height still has its say
+    assert abs(range_m(True) - 4) < abs(range_m(False) - 4) / 2
 
 
 def test_markers_and_the_debug_image_show_the_people(rig):
@@ -247,6 +248,7 @@ def test_two_cameras_run_side_by_side(rig):
 )
 def test_a_signal_ends_every_node_cleanly(rig, number, busy, one_process):
     _, camera, graph = running(rig, "static", one_process)
+    rig.until(lambda: rig.status("background"), camera.send)  # the last node is up, which no result waits for
     camera.send() if busy else rig.spin(0.5)
     for process in graph.processes.values():
         process.send_signal(number)

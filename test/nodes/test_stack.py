@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from driving import stops
 from rig import sees, sees_after
 
 from pedbayes_ros.core.errors import REFUSED
@@ -88,7 +89,7 @@ def test_mixed_cameras_give_no_false_nobody_and_are_named(rig, cause):
     assert rig.status("detector").level == ERROR
     first = len(tracked)
     rig.until(lambda: len(tracked) > first + 10, send)
-    assert stamp_of(clouds[-1]) not in map(stamp_of, tracked[first:])
+    assert stops(clouds[-1])
     rig.until(sees(tracked), camera.send)
 
 

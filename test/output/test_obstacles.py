@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 import yaml
 
-from pedbayes_ros.core.people import People
+from pedbayes_ros.core.people import RING_HEIGHT_M, RING_POINTS, People, rings
 from pedbayes_ros.core.scene import Ground, GroundSource, Scene
 from pedbayes_ros.core.view import View
-from pedbayes_ros.core.people import RING_HEIGHT_M, RING_POINTS, rings
 from pedbayes_ros.output.obstacles import ellipses
 from pedbayes_ros.tracking.report import RADIUS_M
 

@@ -15,9 +15,15 @@ def stand(trip, *walkers, frames=10):
 def following(drive):
     trip = drive({"detector": "external", "remember_s": 2})
     seen = stand(trip, TARGET, OTHER)[-1]
-    assert trip.pipeline.tracker.follow(0) == nearest(seen, TARGET)["id"]  # the other is nearer, but not ahead
+    trip.pipeline.tracker.follow(nearest(seen, TARGET)["id"])
     stand(trip, TARGET, OTHER)
     return trip
+
+
+def test_id_0_is_the_person_ahead_and_not_a_nearer_one_at_the_side(drive):
+    trip = drive({"detector": "external"})
+    seen = stand(trip, TARGET, Walker("blue", 3, 1.8))[-1]
+    assert len(seen.people) == 2 and trip.pipeline.tracker.follow(0) == nearest(seen, TARGET)["id"]
 
 
 def test_nobody_and_an_unknown_id_cannot_be_followed(drive):
