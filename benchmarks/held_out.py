@@ -72,9 +72,9 @@ class HeldOut:
             model = self.base
             for network in NETWORKS:
                 model = train_default(self.training_set(name, network), model, network, static=False)
-            model = model.with_part("detection", detection_curve(self.training_set(name, BEHIND_NETWORK), model))
             others = [found for other, found in self.sightings.items() if town_of(other) != town_of(name)]
             model = train_appearance(others, model, self._stem)
+            model = model.with_part("detection", detection_curve(self.training_set(name, BEHIND_NETWORK), model))
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(model_bytes(model))
         return _load(path)

@@ -31,9 +31,9 @@ def features(boxes: Array, in_view: Array, uncovered: Array, is_upright: Array) 
 class DetectionProbability:
     def __init__(self, part: Part) -> None:
         self._weights = part["weights"]
-        self._least_share = float(part["least_share"])  # in view. Below it, too few detections were measured
+        self.least_share = float(part["least_share"])  # in view. Below it, too few detections were measured
         self.spell_s = float(part["spell_s"])  # the mean length of a spell of misses
 
     def __call__(self, boxes: Array, in_view: Array, uncovered: Array, is_upright: Array) -> Array:
-        is_enough = in_view.min(axis=1) > self._least_share
+        is_enough = in_view.min(axis=1) > self.least_share
         return is_enough * expit(features(boxes, in_view, uncovered, is_upright) @ self._weights)

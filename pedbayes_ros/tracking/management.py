@@ -91,17 +91,18 @@ def miss(tracks: list[Track], seen: Observations, detection: DetectionProbabilit
     probability = is_trusted * least_probability(uncovered_shares(boxes, seen.people.accepted().boxes))
     is_out_of_view = least_probability(np.ones(len(boxes))) < 0.5
     is_at_a_side = cut_by_border(boxes, scene.view.size)[:, ::2].reshape(len(offsets), -1, 2)[1:3].any(axis=(0, 2))
+    may_be_too_near = in_view[: len(tracks), 1] < detection.least_share
     for i, track in enumerate(tracks):
         weak_sighting = track.sighting if track.seen_s == scene.time_s else -np.inf
         track.existence = existence.after_miss(track.existence, probability[i], weak_sighting, trials)
         if track.is_near and is_out_of_view[i] and track.seen_s < scene.time_s:
             away, outwards = np.array([line.away[i], np.sign(line.bearing[i]) * line.across[i]]) @ mean[i, VELOCITY]
-            _leave_the_view(track, away, outwards, line.range_m[i], is_at_a_side[i])
+            track.has_walked_out |= is_at_a_side[i] and outwards > LEAST_SPEED_M_S and not may_be_too_near[i]
+            _leave_the_view(track, away, line.range_m[i], is_at_a_side[i])
 
 
-def _leave_the_view(track: Track, speed_away: float, speed_outwards: float, range_m: float, is_at_a_side: bool) -> None:
+def _leave_the_view(track: Track, speed_away: float, range_m: float, is_at_a_side: bool) -> None:
     """They stay there, unless they walk away at a side. Ahead, they may also have gone on, as near as their way led."""
-    track.has_walked_out |= is_at_a_side and speed_outwards > LEAST_SPEED_M_S
     if is_at_a_side and speed_away > LEAST_SPEED_M_S:
         return
     if speed_away < -LEAST_SPEED_M_S and not track.has_walked_out:
