@@ -1,26 +1,21 @@
-"""Track management: each track is predicted, and then either corrected or missed."""
+"""Track management: each track is started, predicted and corrected."""
 
 import numpy as np
 
-from pedbayes_ros.appearance.visibility import uncovered_shares
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import cut_by_border
 from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.core.people import RADIUS_M
-from pedbayes_ros.core.pose import PoseSource
-from pedbayes_ros.core.scene import Scene, Status
-from pedbayes_ros.intake.blindness import blind_strips
+from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.scene.measurement import Measurements
 from pedbayes_ros.scene.position import placed
 from pedbayes_ros.scene.scale import rescaled, scale_of
-from pedbayes_ros.scene.state import HEIGHT, POSITION, VELOCITY, WIDTH, LinesOfSight
+from pedbayes_ros.scene.state import HEIGHT, POSITION, WIDTH, LinesOfSight
 from pedbayes_ros.tracking import existence
 from pedbayes_ros.tracking import filter as kalman
-from pedbayes_ros.tracking.detection_probability import DetectionProbability, shares_in_view
 from pedbayes_ros.tracking.filter import Beliefs
 from pedbayes_ros.tracking.observations import Observations
 from pedbayes_ros.tracking.projection import boxes_of, shapes_of
-from pedbayes_ros.tracking.track import LEAST_SPEED_M_S, NEAR_M, Track, beliefs_of
+from pedbayes_ros.tracking.track import NEAR_M, Track, beliefs_of
 
 SCALE_MEMORY_S, SCALE_KEPT_S = 0.6, 10.0  # against cues that are as sharp, and against vaguer ones
 
@@ -68,47 +63,6 @@ def correct(tracks: list[Track], seen: Observations, rows: Array, trials: float)
 def correct_weakly(tracks: list[Track], measured: Measurements, scene: Scene) -> None:
     """By what is no sighting."""
     _keep(tracks, kalman.corrected(beliefs_of(tracks), measured, scene), scene)
-
-
-def miss(tracks: list[Track], seen: Observations, detection: DetectionProbability, trials: float) -> None:
-    """A place is seen to be empty only as surely as the least visible part of its ring, and of the way on from it."""
-    tracks = [track for track in tracks if track.existence > existence.LOST]
-    if not tracks:
-        return
-    scene, mean = seen.people.scene, beliefs_of(tracks).merged().mean
-    line = LinesOfSight.to(mean[:, POSITION], scene)
-    offsets = [*RADIUS_M * np.array([-line.away, line.across, -line.across]), [track.way_on for track in tracks]]
-    probes = np.tile(mean, (len(offsets), 1))
-    probes[:, POSITION] += np.vstack(offsets)
-    boxes = boxes_of(probes, np.array([track.shape for track in tracks] * len(offsets)), scene)
-    is_upright = np.array([track.is_upright for track in tracks] * len(offsets))
-    in_view = shares_in_view(boxes, scene.view.size, blind_strips(seen.frame))
-
-    def least_probability(uncovered: Array) -> Array:
-        return detection(boxes, in_view, uncovered, is_upright).reshape(len(offsets), -1).min(axis=0)
-
-    is_trusted = scene.status != Status.BLIND and scene.pose.source != PoseSource.UNKNOWN
-    probability = is_trusted * least_probability(uncovered_shares(boxes, seen.people.accepted().boxes))
-    is_out_of_view = least_probability(np.ones(len(boxes))) < 0.5
-    is_at_a_side = cut_by_border(boxes, scene.view.size)[:, ::2].reshape(len(offsets), -1, 2)[1:3].any(axis=(0, 2))
-    may_be_too_near = in_view[: len(tracks), 1] < detection.least_share
-    for i, track in enumerate(tracks):
-        weak_sighting = track.sighting if track.seen_s == scene.time_s else -np.inf
-        track.existence = existence.after_miss(track.existence, probability[i], weak_sighting, trials)
-        if track.is_near and is_out_of_view[i] and track.seen_s < scene.time_s:
-            away, outwards = np.array([line.away[i], np.sign(line.bearing[i]) * line.across[i]]) @ mean[i, VELOCITY]
-            track.has_walked_out |= is_at_a_side[i] and outwards > LEAST_SPEED_M_S and not may_be_too_near[i]
-            _leave_the_view(track, away, line.range_m[i], is_at_a_side[i])
-
-
-def _leave_the_view(track: Track, speed_away: float, range_m: float, is_at_a_side: bool) -> None:
-    """They stay there, unless they walk away at a side. Ahead, they may also have gone on, as near as their way led."""
-    if is_at_a_side and speed_away > LEAST_SPEED_M_S:
-        return
-    if speed_away < -LEAST_SPEED_M_S and not track.has_walked_out:
-        velocity = track.belief.merged().mean[VELOCITY]
-        track.way_on = velocity * -speed_away * max(range_m - 2 * RADIUS_M, 0) / (velocity @ velocity)
-    track.belief.modes.mean[:, VELOCITY] = 0
 
 
 def _note(tracks: list[Track], beliefs: Beliefs, people: Detections, measured: Measurements, trials: float) -> None:

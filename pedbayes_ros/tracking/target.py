@@ -91,7 +91,7 @@ class Target:
         """A track whose looks disagree has strayed to somebody else."""
         view = views[track]
         log_ratio = self._appearance.log_ratios([likeness], [view])[0, 0]
-        self._trust += (1 - np.exp(-elapsed_s / TRUST_MEMORY_S)) * (log_ratio - self._trust)
+        self._trust += (1 - np.exp(-elapsed_s / TRUST_MEMORY_S)) * (min(log_ratio, FOUND) - self._trust)
         self._resemblances = {}
         if self._trust < DOUBTED:
             self._id, self._track, self._beside = 0, None, set()

@@ -16,6 +16,7 @@ from pedbayes_ros.tracking import management
 from pedbayes_ros.tracking.association import associate
 from pedbayes_ros.tracking.detection_probability import DetectionProbability
 from pedbayes_ros.tracking.ids import IdAssignment
+from pedbayes_ros.tracking.misses import miss
 from pedbayes_ros.tracking.observations import Observations
 from pedbayes_ros.tracking.report import report
 from pedbayes_ros.tracking.search import search
@@ -106,7 +107,7 @@ class Tracker(Stage):
         is_blind = seen.people.scene.status == Status.BLIND
         found = [] if is_blind else search([track for track in missed if track not in rows], seen, self._appearance)
         self.found_by_search = [track.id for track in found]
-        management.miss([track for track in missed if track not in found], seen, self._detection, trials)
+        miss([track for track in missed if track not in found], seen, self._detection, trials)
 
     def _start(self, seen: Observations, taken: list[int]) -> dict[Track, int]:
         """A new track for each validated row that continues none."""
