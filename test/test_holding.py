@@ -28,6 +28,11 @@ def test_in_a_random_scene_nobody_near_is_absent_and_an_empty_place_is_freed(sce
     assert violations(seed, scenery, model, with_pictures=False) == ([], [])
 
 
+@pytest.mark.parametrize("seed", [29, 88])
+def test_a_child_who_sinks_below_the_picture_is_not_moved_away(scenery, model, seed):
+    assert violations(seed, scenery, model, with_pictures=True) == ([], [])
+
+
 @pytest.mark.parametrize(
     ("mount_m", "end_m", "height_m"), [(0.5, 0.3, 1.8), (1.35, 0.45, 0.9)], ids=["at the lens", "under the camera"]
 )

@@ -1,12 +1,14 @@
 """Track management: each track is started, predicted and corrected."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import cut_by_border
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.scene import Scene
-from pedbayes_ros.scene.measurement import Measurements
+from pedbayes_ros.scene.measurement import ROWS, Measurements
 from pedbayes_ros.scene.position import placed
 from pedbayes_ros.scene.scale import rescaled, scale_of
 from pedbayes_ros.scene.state import HEIGHT, POSITION, WIDTH, LinesOfSight
@@ -46,6 +48,7 @@ def correct(tracks: list[Track], seen: Observations, rows: Array, trials: float)
     scene, beliefs = seen.people.scene, beliefs_of(tracks)
     mean = beliefs.merged().mean
     measured = seen.measured[rows].widened(mean[:, WIDTH] / LinesOfSight.to(mean[:, POSITION], scene).range_m)
+    measured = _doubting_sunken(measured, seen.people[rows])
     scale = scale_of(mean, measured, scene)
     unseen_s, age_s = scene.time_s - np.array([(track.seen_s, track.born_s) for track in tracks]).T
     share = np.minimum(unseen_s / np.minimum(age_s + unseen_s, SCALE_MEMORY_S), 0.5)
@@ -63,6 +66,14 @@ def correct(tracks: list[Track], seen: Observations, rows: Array, trials: float)
 def correct_weakly(tracks: list[Track], measured: Measurements, scene: Scene) -> None:
     """By what is no sighting."""
     _keep(tracks, kalman.corrected(beliefs_of(tracks), measured, scene), scene)
+
+
+def _doubting_sunken(measured: Measurements, people: Detections) -> Measurements:
+    """Somebody who sinks below the picture no longer looks upright. Their rows then say little of the body."""
+    is_cut_below = cut_by_border(people.boxes, people.scene.view.size)[:, 3]
+    variances = measured.variances.copy()
+    variances[:, ROWS] += (is_cut_below * (1 - measured.upright))[:, None] ** 2
+    return replace(measured, variances=variances)
 
 
 def _note(tracks: list[Track], beliefs: Beliefs, people: Detections, measured: Measurements, trials: float) -> None:
