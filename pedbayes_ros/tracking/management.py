@@ -48,7 +48,7 @@ def correct(tracks: list[Track], seen: Observations, rows: Array, trials: float)
     scene, beliefs = seen.people.scene, beliefs_of(tracks)
     mean = beliefs.merged().mean
     measured = seen.measured[rows].widened(mean[:, WIDTH] / LinesOfSight.to(mean[:, POSITION], scene).range_m)
-    measured = _doubting_sunken(measured, seen.people[rows])
+    measured = _doubting_sunken(tracks, measured, seen.people[rows])
     scale = scale_of(mean, measured, scene)
     unseen_s, age_s = scene.time_s - np.array([(track.seen_s, track.born_s) for track in tracks]).T
     share = np.minimum(unseen_s / np.minimum(age_s + unseen_s, SCALE_MEMORY_S), 0.5)
@@ -68,11 +68,11 @@ def correct_weakly(tracks: list[Track], measured: Measurements, scene: Scene) ->
     _keep(tracks, kalman.corrected(beliefs_of(tracks), measured, scene), scene)
 
 
-def _doubting_sunken(measured: Measurements, people: Detections) -> Measurements:
-    """Somebody who sinks below the picture no longer looks upright. Their rows then say little of the body."""
-    is_cut_below = cut_by_border(people.boxes, people.scene.view.size)[:, 3]
+def _doubting_sunken(tracks: list[Track], measured: Measurements, people: Detections) -> Measurements:
+    """Somebody who was seen whole, and sinks below the picture, no longer looks upright. Their rows then say little."""
+    has_sunk = cut_by_border(people.boxes, people.scene.view.size)[:, 3] & [track.height_m > 0 for track in tracks]
     variances = measured.variances.copy()
-    variances[:, ROWS] += (is_cut_below * (1 - measured.upright))[:, None] ** 2
+    variances[:, ROWS] += (has_sunk * (1 - measured.upright))[:, None] ** 2
     return replace(measured, variances=variances)
 
 
