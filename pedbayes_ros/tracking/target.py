@@ -73,7 +73,7 @@ class Target:
         if self._likeness is None:
             return
         elapsed_s, self._time_s = scene.time_s - self._time_s, scene.time_s
-        if self._track in tracks:
+        if self._track in tracks and self._track.id:
             self._id = self._track.id  # a young track may have got an older id back
         else:
             self._track = next((track for track in tracks if self._id and track.id == self._id), None)

@@ -61,6 +61,15 @@ def test_somebody_who_walks_up_until_only_legs_are_left_stays_the_target(followi
     assert {result.target for result in results} == {first}
 
 
+def test_the_target_goes_with_their_id_when_a_young_track_takes_it_over(following):
+    tracker = following.pipeline.tracker
+    old, other = sorted(tracker._tracks, key=tracker.target.is_on, reverse=True)
+    target = old.id
+    other.take_over(old)
+    tracker.target.update({}, tracker._tracks, tracker._scene)
+    assert tracker.target.is_on(other) and other.id == target
+
+
 def test_the_target_stays_when_their_track_gets_an_older_id_back(following):
     tracker = following.pipeline.tracker
     (track,) = filter(tracker.target.is_on, tracker._tracks)
