@@ -97,6 +97,6 @@ def _why_not(tree: Tree, world: str, camera: str, stamp_ns: int) -> str:
 
 
 def _is_body_frame(name: str, pose: Pose) -> bool:
-    """Its z axis is steep and its y axis level. A camera with such optical axes would see no upright people."""
+    """Its z axis is steep and its y axis level. One that is named optical is believed if it looks down."""
     _, y_rise, z_rise = pose.rotation[2]
     return bool((z_rise if "optical" in name else abs(z_rise)) > 0.5 and abs(y_rise) < 0.3)

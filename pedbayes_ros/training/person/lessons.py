@@ -20,6 +20,7 @@ class Adaptation(nn.Module):
 
     steps, batch, rate, weight_decay, averaged_steps = 600, 8, 5e-5, 0.0, 200
     RESTRAINT = 1.0
+    kept_share = 1 / 3  # of the change in its weights. All of it costs two points in other places
 
     def __init__(self, part: Part) -> None:
         super().__init__()
@@ -37,6 +38,7 @@ class FromImageNet(nn.Module):
 
     steps, batch, rate, weight_decay, averaged_steps = 20_500, 128, 2e-3, 0.05, 600
     IMITATED_SHARE = 0.25  # of a batch
+    kept_share = 1.0
 
     def __init__(self) -> None:
         super().__init__()

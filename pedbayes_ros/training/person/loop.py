@@ -23,7 +23,8 @@ def train_network(
 ) -> dict[str, Array]:
     """Gives a running mean of the weights. It goes on from `checkpoint` if that file exists."""
     lesson.to(DEVICE, memory_format=torch.channels_last)
-    averaged, learning = copy.deepcopy(lesson.network), [one for one in lesson.parameters() if one.requires_grad]
+    start, averaged = copy.deepcopy(lesson.network), copy.deepcopy(lesson.network)
+    learning = [one for one in lesson.parameters() if one.requires_grad]
     kernels, others = [one for one in learning if one.ndim > 1], [one for one in learning if one.ndim == 1]
     groups = [{"params": kernels, "weight_decay": lesson.weight_decay}, {"params": others, "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, fused=True)
@@ -47,7 +48,8 @@ def train_network(
         _follow(averaged, lesson.network, max(1 / lesson.averaged_steps, 9 / (step + 9)))
         if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps:
             kept.save(step + 1)
-    return averaged.arrays()
+    _follow(start, averaged, lesson.kept_share)
+    return start.arrays()
 
 
 def _follow(averaged: torch.nn.Module, network: torch.nn.Module, share: float) -> None:
