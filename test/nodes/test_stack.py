@@ -34,7 +34,7 @@ def test_behind_a_slow_stage_nothing_queues_and_its_latency_counts_from_the_came
     rig.graph(only=["detector", "localiser", "validator"])
     python, flag, start, *rest = command(programs("moving", {})[-1])
     rig.process(python, flag, SLOW_TRACKER + start, *rest)
-    rig.until(lambda: tracked, camera.send)
+    rig.until(lambda: tracked and validated, camera.send)
     newest_at_each_result = []
 
     def send():
