@@ -8,9 +8,10 @@ from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.stage import Stage
 from pedbayes_ros.core.view import View
 from pedbayes_ros.detection.network import PersonNetwork
+from pedbayes_ros.detection.proposers import CHECK_PERIOD_S
 from pedbayes_ros.intake.admission import upright
 
-PERIOD_S, LEAST_VOTES = 0.5, 2
+LEAST_VOTES = 2
 
 
 class Orientation(Stage):
@@ -24,7 +25,8 @@ class Orientation(Stage):
         """The `image_rotation_deg` with which people would stand, if it is another. `people` are the network's."""
         self.enter(scene := frame.scene)
         other_deg = 0 if scene.view.rotation_deg else 180
-        if frame.is_readable and not self._is_settled and scene.time_s - self._tried_s >= PERIOD_S:
+        is_due = scene.time_s - self._tried_s >= CHECK_PERIOD_S  # so in a frame in which the network has run
+        if frame.is_readable and is_due and not self._is_settled:
             turn = View(scene.view.size, rotation_deg=(other_deg - scene.view.rotation_deg) % 360)
             turned = Frame(upright(frame.image, turn), replace(scene, view=replace(scene.view, rotation_deg=other_deg)))
             others = self._network.people(turned, turned.scene)

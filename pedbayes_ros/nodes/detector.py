@@ -55,10 +55,8 @@ class DetectorNode(BaseNode):
         self._detector = recipes.detector(self.model, detector, self.settings.of(MountSettings))
         self._camera = (ExternalInput if detector.detector == "external" else CameraInput)(self, camera)
         self._depth = DepthInput(self, camera.depth) if camera.depth else None
-        self._tf, self._checks = (
-            TfInput(self, self.settings.of(FrameSettings)),
-            InputChecks(self._admission, self._detector),
-        )
+        self._tf = TfInput(self, self.settings.of(FrameSettings))
+        self._checks = InputChecks(self._admission, self._detector)
         self._stamps, self._pace = Stamps(self, camera), Pace(self)
         self._scene: Scene | None = None
         self._frame_id, self._busy_s, self._has_tf = "", 0.0, False
