@@ -21,9 +21,10 @@ from pedbayes_ros.intake.admission import JUMP_BACK_S
 from pedbayes_ros.intake.camera_topics import CAMERA_FRAME, CAMERA_IMAGE, camera_info_beside
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.messages import camera_info_message, header_of, image_message
-from pedbayes_ros.ros.wire import stamp_of_serialised
+from pedbayes_ros.ros.wire import parse, stamp_of_serialised
 
 WARM_UP_OFFSET_NS, WARM_UP_STEP_NS, WARM_UP_ANSWERS = 3600 * 10**9, 10**7, 3
+REFUSED_AFTER_S = 10.0  # of answers without the calibration that was sent
 RESEND_S, GIVE_UP_S = 3.0, 60.0
 
 
@@ -33,13 +34,14 @@ class Replayer(Node):
         self._images = self.create_publisher(topics.IMAGE.load(), CAMERA_IMAGE, 10)
         self._infos = self.create_publisher(topics.CAMERA_INFO.load(), camera_info_beside(CAMERA_IMAGE), 10)
         self._answers = dict.fromkeys((topics.VALIDATED, topics.TRACKED) if lockstep else (), 0)
+        self._last_answer = b""
         for topic in self._answers:
             self.create_subscription(topic.load(), topic.name, partial(self._on_answer, topic), 10, raw=True)
         self._spinner = SingleThreadedExecutor()
         self._spinner.add_node(self)
 
     def _on_answer(self, topic: topics.Topic, raw: bytes) -> None:
-        self._answers[topic] = stamp_of_serialised(raw)
+        self._answers[topic], self._last_answer = stamp_of_serialised(raw), raw
 
     def _wait(self, done: Callable[[], object], timeout_s: float) -> bool:
         deadline_s = time.monotonic() + timeout_s
@@ -65,13 +67,21 @@ class Replayer(Node):
         return self._wait(lambda: set(self._answers.values()) == {stamp_ns}, timeout_s)
 
     def warm_up(self, shot: Shot, image: Array) -> None:
-        """Only answers prove that every link is up. These frames are an hour ahead, so the real first one resets."""
-        stamp_ns, answers, deadline_s = shot.stamp_ns + WARM_UP_OFFSET_NS, 0, time.monotonic() + GIVE_UP_S
-        while answers < WARM_UP_ANSWERS:
+        """Only answers prove that every link is up, and only calibrated ones prove the calibration's own link.
+
+        These frames are an hour ahead, so the real first one resets.
+        """
+        stamp_ns, answered_s, deadline_s = shot.stamp_ns + WARM_UP_OFFSET_NS, list[float](), time.monotonic() + GIVE_UP_S
+        while len(answered_s) < WARM_UP_ANSWERS or self._awaits_calibration(shot, since_s=answered_s[0]):
             stamp_ns += WARM_UP_STEP_NS
-            answers += self.answered(shot, image, stamp_ns, RESEND_S if all(self._answers.values()) else 0.3)
-            if time.monotonic() > deadline_s:
+            if self.answered(shot, image, stamp_ns, RESEND_S if all(self._answers.values()) else 0.3):
+                answered_s.append(time.monotonic())
+            elif time.monotonic() > deadline_s:
                 raise self._silence()
+
+    def _awaits_calibration(self, shot: Shot, since_s: float) -> bool:
+        is_calibrated = parse(self._last_answer, topics.VALIDATED.load()).scene.calibrated
+        return bool(shot.info) and not is_calibrated and time.monotonic() - since_s < REFUSED_AFTER_S
 
     def play_in_lockstep(self, shots: Iterator[tuple[Shot, Array]]) -> None:
         last_ns = None
