@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 T = TypeVar("T")
 
+AXES = 3  # of space
+TINY = 1e-9  # keeps a divisor or the argument of a log above 0
+
 
 def changed(table: T, **columns: Any) -> T:
     """`dataclasses.replace` for a table of many columns, in a tenth of the time."""

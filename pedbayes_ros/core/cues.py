@@ -1,14 +1,15 @@
 """What one stage has measured of each candidate for a later one."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Cues:
+class Cues(Table):
     """A row for each candidate. NaN stands for "not measured", and an edge that meets it abstains."""
 
     network: Array  # the person network's score, from 0 to 1
@@ -30,13 +31,7 @@ class Cues:
         """Whether it is another detector's box, and not the person network's."""
         return np.isfinite(self.hog) | np.isfinite(self.belief)
 
-    def __getitem__(self, rows: Array | slice) -> "Cues":
-        return Cues(*(column[rows] for column in vars(self).values()))
-
-    def followed_by(self, other: "Cues") -> "Cues":
-        return Cues(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
-
     def for_tracking(self) -> "Cues":
         """Only those that still matter once the validator has spoken."""
         kept = {name: getattr(self, name) for name in ("upright", "stature", "depth_m", "threshold")}
-        return replace(Cues.unmeasured(len(self.upright)), **kept)
+        return Cues.unmeasured(len(self)).replace(**kept)

@@ -5,81 +5,54 @@ from typing import Any
 
 import numpy as np
 
-from pedbayes_ros.core.arrays import Array, changed
+from pedbayes_ros.core.arrays import AXES, Array
 from pedbayes_ros.core.boxes import cut_by_border
 from pedbayes_ros.core.cues import Cues
 from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.core.table import Table, column
 
 SURE_SCORE, SURE_STANCE = 0.6, 0.8  # of the person network
 
 
 @dataclass(frozen=True, eq=False)
-class Detections:
+class Detections(Table):
     """Pixels are the upright frame's, and metres are in its optical axes; `scene` leads back to the camera's."""
+
+    SHARED = ("scene", "evidence")
 
     scene: Scene
     boxes: Array  # (N, 4) left, top, width, height
     score: Array  # the detector's own
-    row_sigma_px: Array  # (N, 2) head, feet
-    truncated: Array  # whether the border cuts the person
-    chain: Array  # a number that lasts while flow links the candidate from frame to frame; 0 for none
-    probability: Array
-    position: Array  # (N, 3), NaN for none
-    position_covariance: Array  # (N, 3, 3)
-    id: Array  # 0 for none
-    seconds_since_seen: Array
-    velocity: Array  # (N, 3), NaN for none
-    velocity_covariance: Array  # (N, 3, 3)
     cues: Cues
     evidence: dict[str, Array]  # each edge's log likelihood ratio
+    row_sigma_px: Array = column(2)  # head, feet
+    truncated: Array = column(fill=False)  # whether the border cuts the person
+    chain: Array = column(fill=np.int64(0))  # a number that lasts while flow links it from frame to frame; 0 for none
+    probability: Array = column()
+    position: Array = column(AXES, fill=np.nan)
+    position_covariance: Array = column(AXES, AXES)
+    id: Array = column(fill=np.uint64(0))  # 0 for none
+    seconds_since_seen: Array = column()
+    velocity: Array = column(AXES, fill=np.nan)
+    velocity_covariance: Array = column(AXES, AXES)
 
     @classmethod
     def of(cls, scene: Scene, boxes: Any = (), score: Any = ()) -> "Detections":
         """Boxes with their scores, of which nothing else is known yet."""
-        boxes = np.array(boxes, float).reshape(-1, 4)
-        n = len(boxes)
-        return cls(
-            scene=scene,
-            boxes=boxes,
-            score=np.array(score, float).reshape(n),
-            row_sigma_px=np.zeros((n, 2)),
-            truncated=np.zeros(n, bool),
-            chain=np.zeros(n, np.int64),
-            probability=np.zeros(n),
-            position=np.full((n, 3), np.nan),
-            position_covariance=np.zeros((n, 3, 3)),
-            id=np.zeros(n, np.uint64),
-            seconds_since_seen=np.zeros(n),
-            velocity=np.full((n, 3), np.nan),
-            velocity_covariance=np.zeros((n, 3, 3)),
-            cues=Cues.unmeasured(n),
-            evidence={},
+        boxes, score = np.array(boxes, float).reshape(-1, 4), np.array(score, float)
+        return cls.blank(
+            len(boxes), scene=scene, boxes=boxes, score=score, cues=Cues.unmeasured(len(boxes)), evidence={}
         )
 
-    def __len__(self) -> int:
-        return len(self.boxes)
-
-    def __getitem__(self, rows: Array | slice) -> "Detections":
-        """The rows that a mask, a slice or an array of indices picks."""
-        if isinstance(rows, np.ndarray) and rows.dtype == bool:
-            rows = rows.nonzero()[0]  # once, and not for each column
-        return self.replace(
-            **{name: column[rows] for name, column in vars(self).items() if isinstance(column, np.ndarray)},
-            cues=self.cues[rows],
-            evidence={name: column[rows] for name, column in self.evidence.items()},
-        )
-
-    def replace(self, **columns: Any) -> "Detections":
-        return changed(self, **columns)
+    def __getitem__(self, rows: Any) -> "Detections":
+        return super().__getitem__(rows).replace(evidence={name: own[rows] for name, own in self.evidence.items()})
 
     def with_cues(self, **cues: Array) -> "Detections":
-        return self.replace(cues=changed(self.cues, **cues))
+        return self.replace(cues=self.cues.replace(**cues))
 
     def followed_by(self, other: "Detections") -> "Detections":
         """The rows of both, without their evidence."""
-        names = [name for name, column in vars(self).items() if isinstance(column, np.ndarray)]
-        columns = {name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in names}
-        return self.replace(**columns, cues=self.cues.followed_by(other.cues), evidence={})
+        return super().followed_by(other).replace(evidence={})
 
     @property
     def is_likely(self) -> Array:

@@ -1,6 +1,6 @@
 """What each box measures of a body: its bearing, the elevations of its head and its feet, and the log of its width."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,9 +8,10 @@ from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import centres, clip, cut_by_border, rows_of
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.core.table import Table
 from pedbayes_ros.scene.body import STANDING_ASPECT
 
-BEARING, HEAD, FEET, SIZE = range(4)
+MEASURED = BEARING, HEAD, FEET, SIZE = range(4)
 ROWS = slice(HEAD, SIZE)
 # Standard deviations, as shares of the stature. That of a row is its sway, beyond what the detector states.
 COLUMN_SIGMA, ROW_SIGMA, POSTURE_SIGMA = 0.042, 0.02, 0.2
@@ -18,7 +19,7 @@ SIZE_SIGMA = 0.15  # as a share of the width, which swings with the stride
 
 
 @dataclass(frozen=True, eq=False)
-class Measurements:
+class Measurements(Table):
     """The head is where it would be if they stood. Lengths are divided by the range."""
 
     values: Array  # (N, 4)
@@ -59,10 +60,7 @@ class Measurements:
         values[:, SIZE] = np.log(width)
         variances[:, ROWS] *= (width / self.width)[:, None] ** 4
         variances[width > self.width, SIZE] = 1  # it says next to nothing
-        return replace(self, values=values, variances=variances)
-
-    def __getitem__(self, rows: Array) -> "Measurements":
-        return Measurements(*(column[rows] for column in vars(self).values()))
+        return self.replace(values=values, variances=variances)
 
     @property
     def width(self) -> Array:

@@ -12,30 +12,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.arrays import AXES, Array
 from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.core.table import Table
 from pedbayes_ros.scene.body import BODY_HEIGHT_M
 from pedbayes_ros.scene.measurement import BEARING, FEET, HEAD, SIZE, Measurements
 
-POSITION, VELOCITY, HEIGHT, WIDTH = slice(0, 3), slice(3, 6), 6, 7
-DIMENSIONS = 8
+POSITION, VELOCITY, MOTION = slice(0, AXES), slice(AXES, 2 * AXES), slice(0, 2 * AXES)
+HEIGHT, WIDTH, DIMENSIONS = MOTION.stop, MOTION.stop + 1, MOTION.stop + 2
 LEAST_RANGE_M = 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class States:
+class States(Table):
     """Gaussians, with any leading axes."""
 
     mean: Array  # (..., DIMENSIONS)
     covariance: Array
 
-    def __getitem__(self, rows: Array | int | tuple[Array | slice | None, ...]) -> "States":
-        return States(self.mean[rows], self.covariance[rows])
-
 
 @dataclass(frozen=True, eq=False)
-class LinesOfSight:
+class LinesOfSight(Table):
     """From the camera to each person's feet. Directions are unit vectors in the epoch's world."""
+
+    SHARED = ("up",)
 
     bearing: Array
     range_m: Array  # level

@@ -6,11 +6,11 @@ from scipy.optimize import linear_sum_assignment
 from pedbayes_ros.appearance.appearance import Appearance
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.scene.measurement import SIZE
-from pedbayes_ros.scene.state import expected
+from pedbayes_ros.scene.state import States, expected
 from pedbayes_ros.tracking import filter as kalman
 from pedbayes_ros.tracking.existence import LOST
 from pedbayes_ros.tracking.observations import Observations
-from pedbayes_ros.tracking.track import Track, beliefs_of
+from pedbayes_ros.tracking.tracks import MISSED, Tracks
 
 # Prior log odds, against a person who was in the last frame: of one who was not, and of one who has no id yet.
 ABSENT, UNCONFIRMED = -3.0, -2.0
@@ -25,52 +25,43 @@ FRESH_S = 1.2  # after a longer gap, somebody else may stand in their place
 CLOSE_CALL = 4.0  # the ISM is asked where two accounts are closer than this
 
 
-def associate(everybody: list[Track], seen: Observations, appearance: Appearance, last_s: float) -> dict[Track, int]:
+def associate(tracks: Tracks, seen: Observations, appearance: Appearance, last_s: float) -> Array:
     """The row of `seen` that continues each track. Motion and colour decide, and the ISM too where that is close."""
-    possible = [one for one in everybody if one.existence > LOST or one.may_be_held(last_s)]
-    tracks = [one for one in possible if one.seen_s >= last_s or one.is_well_placed]
-    if not tracks or not seen.views:
-        return {}
-    is_fresh = np.array([[_is_fresh(track, seen.people.scene.time_s, last_s)] for track in tracks])
-    likenesses, of_motion = [track.likeness for track in tracks], by_motion(tracks, seen, last_s)
-    gains = of_motion + by_looks(appearance.log_ratios(likenesses, seen.views, is_asked=False), is_fresh)
+    rows, was_seen = np.full(len(tracks), MISSED), tracks.seen_s >= last_s
+    own = np.flatnonzero(((tracks.existence > LOST) | tracks.may_be_held(last_s)) & (was_seen | tracks.is_well_placed))
+    if not len(own) or not seen.views:
+        return rows
+    is_fresh = (was_seen | (tracks.existence > 0)) & (seen.people.scene.time_s - tracks.seen_s <= FRESH_S)
+    priors = ABSENT * ~was_seen + UNCONFIRMED * (tracks.id == 0)
+    of_motion, likenesses = by_motion(tracks.states[own], seen) + priors[own, None], list(tracks.likeness[own])
+    gains = of_motion + by_looks(appearance.log_ratios(likenesses, seen.views, is_asked=False), is_fresh[own, None])
 
     regret = regrets(gains)
     is_close = regret < CLOSE_CALL
     if is_close.any():
-        closest_first = np.argsort(regret, kind="stable")[: is_close.sum()]
-        for row in closest_first:
+        for row in np.argsort(regret, kind="stable")[: is_close.sum()]:
             appearance.describe(seen.views[row])
         is_asked = is_close & (gains > -CLOSE_CALL)
-        gains = of_motion + by_looks(appearance.log_ratios(likenesses, seen.views, is_asked), is_fresh)
-    return {tracks[i]: row for i, row in zip(*best_pairs(gains), strict=True)}
+        gains = of_motion + by_looks(appearance.log_ratios(likenesses, seen.views, is_asked), is_fresh[own, None])
+    continued, by = best_pairs(gains)
+    rows[own[continued]] = by
+    return rows
 
 
-def _is_fresh(track: Track, now_s: float, last_s: float) -> bool:
-    was_there = track.seen_s >= last_s or track.existence > 0
-    return was_there and now_s - track.seen_s <= FRESH_S
-
-
-def by_motion(tracks: list[Track], seen: Observations, last_s: float) -> Array:
-    """The gains (tracks, sightings) from the filter's innovations, and the priors."""
-    states, measured = beliefs_of(tracks).merged(), seen.measured
+def by_motion(states: States, seen: Observations) -> Array:
+    """The gains (tracks, sightings) from the filter's innovations."""
+    measured = seen.measured
     values, jacobian = expected(states.mean, seen.people.scene)
     projected = jacobian @ states.covariance @ jacobian.transpose(0, 2, 1)
     covariance = projected[:, None] + measured.variances[..., None] * np.eye(len(STRANGER_SIGMAS))
-    stranger_sigmas = np.tile(STRANGER_SIGMAS, (len(measured.stature), 1))
+    stranger_sigmas = np.tile(STRANGER_SIGMAS, (len(measured), 1))
     stranger_sigmas[:, :SIZE] *= np.minimum(measured.stature, WIDEST_STATURE)[:, None]
     innovation = kalman.innovations(measured.values, values[:, None])
     gains = log_ratios(innovation, covariance, stranger_sigmas**2 + measured.variances)
 
-    priors = np.array([[_prior(track, last_s)] for track in tracks])
     threshold, probability = seen.people.threshold, seen.people.probability
     odds_of_clutter = (1 / probability - 1) * threshold / (1 - threshold)  # 1 at the validator's bar
-    return gains + priors - np.log1p(CLUTTER_ODDS * odds_of_clutter)
-
-
-def _prior(track: Track, last_s: float) -> float:
-    if_absent = ABSENT if track.seen_s < last_s else 0.0
-    return if_absent if track.id else if_absent + UNCONFIRMED
+    return gains - np.log1p(CLUTTER_ODDS * odds_of_clutter)
 
 
 def by_looks(log_ratios: Array, is_fresh: Array) -> Array:

@@ -8,8 +8,6 @@ Sightings are no independent trials either. They draw the odds up to those of on
 steady doubt stays a doubt.
 """
 
-import math
-
 import numpy as np
 from scipy.special import logit
 
@@ -32,6 +30,6 @@ def after_sighting(existence: Array, sighting: Array, trials: float) -> Array:
     return np.where(sighting > 0, if_validated, existence)
 
 
-def after_miss(existence: float, detection_probability: float, weak_sighting: float, trials: float) -> float:
+def after_miss(existence: Array, detection_probability: Array, weak_sighting: Array, trials: float) -> Array:
     """A sighting that is too weak to be validated counts against them no more than none."""
-    return existence + trials * max(math.log1p(-detection_probability), weak_sighting)
+    return existence + trials * np.maximum(np.log1p(-detection_probability), weak_sighting)

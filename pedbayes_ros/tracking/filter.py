@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.arrays import AXES, TINY, Array
 from pedbayes_ros.core.scene import Scene
+from pedbayes_ros.core.table import Table
 from pedbayes_ros.scene.measurement import Measurements
-from pedbayes_ros.scene.state import DIMENSIONS, POSITION, VELOCITY, WIDTH, LinesOfSight, States, expected
+from pedbayes_ros.scene.state import DIMENSIONS, MOTION, POSITION, VELOCITY, WIDTH, LinesOfSight, States, expected
 
 STANDING, WALKING = range(2)
 SWITCHES_PER_S = 0.05  # between the two
@@ -27,18 +28,9 @@ OUTLIER_SIGMAS = 2.0  # a measurement that is further off counts for less: boxes
 
 
 @dataclass(frozen=True, eq=False)
-class Beliefs:
+class Beliefs(Table):
     modes: States  # (N, 2)
     weights: Array  # (N, 2) the modes' probabilities
-
-    def __getitem__(self, rows: Array | int) -> "Beliefs":
-        return Beliefs(self.modes[rows], self.weights[rows])
-
-    @classmethod
-    def stack(cls, beliefs: list["Beliefs"]) -> "Beliefs":
-        means = np.reshape([one.modes.mean for one in beliefs], (-1, 2, DIMENSIONS))
-        covariances = np.reshape([one.modes.covariance for one in beliefs], (-1, 2, DIMENSIONS, DIMENSIONS))
-        return cls(States(means, covariances), np.reshape([one.weights for one in beliefs], (-1, 2)))
 
     def merged(self) -> States:
         return _mixture(self.modes, self.weights)
@@ -69,9 +61,9 @@ def predicted(beliefs: Beliefs, scene: Scene, earlier: Scene) -> Beliefs:
     travel_s = SPEED_MEMORY_S * (1 - kept)
     transition, walk_noise = np.array([np.eye(DIMENSIONS)] * 2), np.zeros((2, DIMENSIONS, DIMENSIONS))
     transition[STANDING, VELOCITY] = 0
-    transition[WALKING, :6, :6] = np.kron([[1, travel_s], [0, kept]], np.eye(3))
+    transition[WALKING, MOTION, MOTION] = np.kron([[1, travel_s], [0, kept]], np.eye(AXES))
     integrated = np.array([[travel_s**2 / 3, travel_s / 2], [travel_s / 2, 1]])
-    walk_noise[WALKING, :6, :6] = np.kron(integrated, SPEED_SIGMA_M_S**2 * (1 - kept**2) * level)
+    walk_noise[WALKING, MOTION, MOTION] = np.kron(integrated, SPEED_SIGMA_M_S**2 * (1 - kept**2) * level)
 
     mean = np.einsum("mij,nmj->nmi", transition, mixed.mean)
     covariance = transition @ mixed.covariance @ transition.transpose(0, 2, 1) + walk_noise
@@ -109,7 +101,7 @@ def corrected(beliefs: Beliefs, measured: Measurements, scene: Scene) -> Beliefs
 
     chi2 = np.einsum("nmi,nmij,nmj->nm", innovation, information, innovation)
     cost = chi2 + np.linalg.slogdet(innovation_covariance)[1]
-    weights = beliefs.weights * np.exp((cost.min(axis=1, keepdims=True) - cost) / 2) + 1e-9
+    weights = beliefs.weights * np.exp((cost.min(axis=1, keepdims=True) - cost) / 2) + TINY
     symmetric = (covariance + covariance.swapaxes(-1, -2)) / 2
     return Beliefs(States(mean, symmetric), weights / weights.sum(axis=1, keepdims=True))
 
@@ -126,7 +118,7 @@ def _level(scene: Scene) -> Array:
     """The covariance of a unit velocity along the ground, whose own tilt may be uncertain."""
     up, ground = scene.level_axes[2], scene.ground
     tilt_variance = min(ground.covariance[2, 2] * ground.camera_height_m**2, 0.1)
-    return np.eye(3) - (1 - CLIMB_SIGMA**2 - tilt_variance) * np.outer(up, up)
+    return np.eye(AXES) - (1 - CLIMB_SIGMA**2 - tilt_variance) * np.outer(up, up)
 
 
 def _position_noise(positions: Array, scene: Scene, earlier: Scene) -> Array:
@@ -134,7 +126,7 @@ def _position_noise(positions: Array, scene: Scene, earlier: Scene) -> Array:
     elapsed_s, pose = scene.time_s - earlier.time_s, scene.pose
     offsets = LinesOfSight.to(positions, scene).offsets
     along = offsets[..., :, None] * offsets[..., None, :]
-    across = np.trace(along, axis1=-2, axis2=-1)[..., None, None] * np.eye(3) - along
+    across = np.trace(along, axis1=-2, axis2=-1)[..., None, None] * np.eye(AXES) - along
     turn_variance = pose.turn_variance - earlier.pose.turn_variance + SHAKE_RAD**2 * elapsed_s
     shift_variance = pose.shift_variance - earlier.pose.shift_variance + SWAY_M[:, None, None] ** 2 * elapsed_s
     return turn_variance * across + BOX_DRIFT**2 * elapsed_s * along + shift_variance * _level(scene)

@@ -1,10 +1,11 @@
 """One frame's candidates, with all that the tracker observes of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from pedbayes_ros.appearance.appearance import Appearance, View
+from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.scene.measurement import Measurements
@@ -18,6 +19,7 @@ class Observations:
     people: Detections
     measured: Measurements
     views: list[View]
+    validated_boxes: Array
 
     @classmethod
     def of(cls, frame: Frame, scored: Detections, appearance: Appearance) -> "Observations":
@@ -25,5 +27,6 @@ class Observations:
         people = scored[(scored.probability > WEAKEST) | scored.is_accepted]
         measured = Measurements.of(people)
         variances = measured.variances / np.maximum(people.probability, WEAKEST)[:, None]
-        views = appearance.views(frame.pyramid, people.boxes, people.accepted().boxes, measured.upright > 0.5)
-        return cls(frame, people, replace(measured, variances=variances), views)
+        validated = people.boxes[people.is_accepted]
+        views = appearance.views(frame.pyramid, people.boxes, validated, measured.upright > 0.5)
+        return cls(frame, people, measured.replace(variances=variances), views, validated)

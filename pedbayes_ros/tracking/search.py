@@ -3,17 +3,17 @@
 What it finds corrects the filter weakly, and excuses the miss. It is no sighting: only a detector gives those.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from pedbayes_ros.appearance.appearance import Appearance
+from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import iou, share_in_picture
 from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.scene import Status
 from pedbayes_ros.scene.measurement import Measurements
-from pedbayes_ros.tracking import management
+from pedbayes_ros.tracking import filter as kalman
 from pedbayes_ros.tracking.observations import Observations
-from pedbayes_ros.tracking.track import Track
+from pedbayes_ros.tracking.tracks import Tracks
 
 SEARCH_S = 1.0
 LEAST_IN_PICTURE, TAKEN_IOU = 0.7, 0.6
@@ -22,18 +22,20 @@ ROUGHNESS = 4.0  # the variance of a box that the ISM has found, against a detec
 SPARE_WHEN_SEARCHING = 0.5  # the share of the ISM's budget that is left for comparing and learning
 
 
-def search(missed: list[Track], seen: Observations, appearance: Appearance) -> list[Track]:
-    """Those who were found."""
-    scene, others, found = seen.people.scene, seen.people.accepted().boxes, {}
-    picture = seen.frame.pyramid
-    for track in sorted(missed, key=lambda track: -track.seen_s):
-        was_sure = track.id and track.is_validated and track.is_whole and track.existence > 1
-        is_recent = scene.time_s - track.seen_s <= SEARCH_S
-        if was_sure and is_recent and share_in_picture(track.box[None], picture.size)[0] >= LEAST_IN_PICTURE:
-            box, log_ratio = appearance.find(track.likeness, picture, track.box, others, SPARE_WHEN_SEARCHING)
-            if log_ratio > FOUND_LOG_RATIO and iou(box[None], others).max(initial=0) < TAKEN_IOU:
-                found[track] = box
-    if found:
-        measured = Measurements.of(Detections.of(scene, list(found.values()), np.zeros(len(found))))
-        management.correct_weakly(list(found), replace(measured, variances=ROUGHNESS * measured.variances), scene)
-    return list(found)
+def search(tracks: Tracks, seen: Observations, appearance: Appearance) -> Array:
+    """Whether each was found."""
+    scene, others, is_found = seen.people.scene, seen.validated_boxes, np.zeros(len(tracks), bool)
+    was_sure = (tracks.id > 0) & (tracks.sighting > 0) & tracks.is_whole & (tracks.existence > 1)
+    is_sought = was_sure & ~tracks.is_seen & (scene.time_s - tracks.seen_s <= SEARCH_S) & (scene.status != Status.BLIND)
+    boxes = tracks.box.copy()
+    for i in np.flatnonzero(is_sought & (share_in_picture(boxes, scene.view.size) >= LEAST_IN_PICTURE)):
+        boxes[i], log_ratio = appearance.find(
+            tracks.likeness[i], seen.frame.pyramid, boxes[i], others, SPARE_WHEN_SEARCHING
+        )
+        is_found[i] = log_ratio > FOUND_LOG_RATIO and iou(boxes[[i]], others).max(initial=0) < TAKEN_IOU
+    if is_found.any():
+        measured = Measurements.of(Detections.of(scene, boxes[is_found], tracks.score[is_found]))
+        measured = measured.replace(variances=ROUGHNESS * measured.variances)
+        tracks.believe(is_found, kalman.corrected(tracks.beliefs[is_found], measured, scene))
+        tracks.locate(scene)
+    return is_found

@@ -4,14 +4,14 @@ import copy
 
 import numpy as np
 
-from pedbayes_ros.appearance.appearance import Appearance, Likeness, View
-from pedbayes_ros.core.boxes import iou
+from pedbayes_ros.appearance.appearance import Appearance, Likeness
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.scene import Scene
-from pedbayes_ros.scene.state import POSITION, LinesOfSight
+from pedbayes_ros.scene.state import LinesOfSight
 from pedbayes_ros.tracking.observations import Observations
-from pedbayes_ros.tracking.track import Resemblance, Track
+from pedbayes_ros.tracking.recognition import Resemblance
+from pedbayes_ros.tracking.tracks import Tracks
 
 AHEAD_RAD = 0.5  # to each side. Somebody further off is chosen only if nobody is within it
 # Log odds that a track is the target, by its looks: to be found by them alone, to teach them, and to be given up.
@@ -32,94 +32,65 @@ class Target:
         self.reset()
 
     def reset(self) -> None:
-        self._id, self._trust, self._time_s = 0, FOUND, 0.0
-        self._track: Track | None = None
-        self._beside: set[int] = set()  # the ids that were seen at the same time, and so are somebody else
-        self._resemblances: dict[Track, Resemblance] = {}
+        self._trust, self._time_s = FOUND, 0.0
 
     @property
     def is_chosen(self) -> bool:
         return self._likeness is not None
 
-    def is_on(self, track: Track) -> bool:
-        return track is self._track
-
-    def choose(self, tracks: list[Track], person: int, scene: Scene | None) -> int:
-        known = [track for track in tracks if track.id]
-        if person:
-            chosen = next((track for track in known if track.id == person), None)
-        else:
-            chosen = _nearest_ahead(known, scene) if scene else None
-        if chosen is None:
+    def choose(self, tracks: Tracks, scene: Scene, person: int) -> int:
+        """That id, or for 0 the nearest person ahead."""
+        in_view = (tracks.id > 0) & (tracks.existence > 0) & (scene.time_s - tracks.seen_s <= UNSEEN_S)
+        candidates = np.flatnonzero(tracks.id == person if person else in_view)
+        if not len(candidates):
             raise InputError(f"nobody has the id {person}" if person else "nobody with an id is in view")
+        line = LinesOfSight.to(tracks.place[candidates], scene)
+        chosen = candidates[np.lexsort([line.range_m, np.abs(line.bearing) > AHEAD_RAD])[0]]
         self.reset()
-        self._id, self._track, self._likeness = chosen.id, chosen, copy.deepcopy(chosen.likeness)
-        return chosen.id
+        self._likeness = copy.deepcopy(tracks.likeness[chosen])
+        tracks.is_target, tracks.is_bystander[:] = np.arange(len(tracks)) == chosen, False
+        return int(tracks.id[chosen])
 
-    def look_first(self, seen: Observations) -> None:
-        """Spends the ISM's budget on the candidate that may be they, before anybody else can."""
-        if self._likeness is None or not seen.views:
-            return
-        overlaps = np.zeros(0)
-        if self._track and self._track.existence > 0:
-            overlaps = iou(self._track.box[None], seen.people.boxes)
-        if overlaps.any():
-            row = overlaps.argmax()
-        else:
-            row = self._appearance.log_ratios([self._likeness], seen.views, False).argmax()
-        self._appearance.describe(seen.views[row])
-
-    def update(self, views: dict[Track, View], tracks: list[Track], scene: Scene) -> None:
+    def update(self, tracks: Tracks, seen: Observations) -> None:
         if self._likeness is None:
+            tracks.is_target[:] = False
             return
-        elapsed_s, self._time_s = scene.time_s - self._time_s, scene.time_s
-        if self._track in tracks and self._track.id:
-            self._id = self._track.id  # a young track may have got an older id back
-        else:
-            self._track = next((track for track in tracks if self._id and track.id == self._id), None)
-        if self._track in views:
-            self._check(self._likeness, self._track, views, elapsed_s)
-        if self._track not in views:
-            self._look_for(self._likeness, views)
+        elapsed_s, self._time_s = seen.people.scene.time_s - self._time_s, seen.people.scene.time_s
+        for own in np.flatnonzero(tracks.is_target & tracks.is_seen):
+            self._check(self._likeness, tracks, own, seen, elapsed_s)
+        if not (tracks.is_target & tracks.is_seen).any():
+            self._look_for(self._likeness, tracks, seen)
 
-    def id_among(self, tracked: Detections) -> int:
+    def id_among(self, tracks: Tracks, tracked: Detections) -> int:
         """0 while they are lost."""
-        is_there = (tracked.id == self._id) & (tracked.seconds_since_seen <= UNSEEN_S)
-        return self._id if is_there.any() and self._trust > DOUBTED / 2 else 0
+        is_there = np.isin(tracked.id, tracks.id[tracks.is_target]) & (tracked.seconds_since_seen <= UNSEEN_S)
+        return int(tracked.id[is_there].sum()) if self._trust > DOUBTED / 2 else 0
 
-    def _check(self, likeness: Likeness, track: Track, views: dict[Track, View], elapsed_s: float) -> None:
-        """A track whose looks disagree has strayed to somebody else."""
-        view = views[track]
+    def _check(self, likeness: Likeness, tracks: Tracks, own: int, seen: Observations, elapsed_s: float) -> None:
+        view = seen.views[tracks.row[own]]
+        self._appearance.describe(view)
         log_ratio = self._appearance.log_ratios([likeness], [view])[0, 0]
         self._trust += (1 - np.exp(-elapsed_s / TRUST_MEMORY_S)) * (min(log_ratio, FOUND) - self._trust)
-        self._resemblances = {}
+        for resemblances in tracks.resemblances:
+            resemblances.pop(0, None)
         if self._trust < DOUBTED:
-            self._id, self._track, self._beside = 0, None, set()
-        elif min(log_ratio, self._trust) >= TRUSTED and track.is_validated:
-            others = [other for other in views if other is not track and other.id]
-            self._beside = {other.id for other in others}
-            self._appearance.learn(likeness, view, [other.likeness for other in others], self._time_s)
+            tracks.is_target[:] = tracks.is_bystander[:] = False
+        elif min(log_ratio, self._trust) >= TRUSTED and tracks.is_validated[own]:
+            tracks.is_bystander = tracks.is_seen & (tracks.id > 0) & ~tracks.is_target
+            self._appearance.learn(likeness, view, list(tracks.likeness[tracks.is_bystander]), self._time_s)
 
-    def _look_for(self, likeness: Likeness, views: dict[Track, View]) -> None:
-        """By looks alone, so the likest must beat all others and a high bar."""
-        suspects = [track for track in views if track.id and track.id not in self._beside]
-        if not suspects:
+    def _look_for(self, likeness: Likeness, tracks: Tracks, seen: Observations) -> None:
+        suspects = np.flatnonzero(tracks.is_seen & (tracks.id > 0) & ~tracks.is_bystander)
+        if not len(suspects):
             return
-        ratios = self._appearance.log_ratios([likeness], [views[track] for track in suspects])[0]
-        self._resemblances = {track: self._resemblances.get(track, Resemblance()) for track in suspects}
-        odds = np.empty(len(suspects))
-        for i, track in enumerate(suspects):
-            odds[i] = np.exp(self._resemblances[track].add(ratios[i], views[track], self._time_s))
-        of_the_others = odds.sum() - odds.max()
-        if odds.max() > np.exp(FOUND) * (1 + of_the_others):
-            self._track = suspects[odds.argmax()]
-            self._id, self._trust = self._track.id, FOUND
-
-
-def _nearest_ahead(tracks: list[Track], scene: Scene) -> Track | None:
-    def order(track: Track) -> tuple[bool, float]:
-        line = LinesOfSight.to(track.belief.merged().mean[POSITION], scene)
-        return bool(abs(line.bearing) > AHEAD_RAD), float(line.range_m)
-
-    in_view = [track for track in tracks if track.existence > 0 and scene.time_s - track.seen_s <= UNSEEN_S]
-    return min(in_view, key=order, default=None)
+        views = [seen.views[row] for row in tracks.row[suspects]]
+        self._appearance.describe(views[self._appearance.log_ratios([likeness], views, False).argmax()])
+        ratios = self._appearance.log_ratios([likeness], views)[0]
+        odds = np.exp(
+            [
+                tracks.resemblances[t].setdefault(0, Resemblance()).add(r, v, self._time_s)
+                for t, r, v in zip(suspects, ratios, views, strict=True)
+            ]
+        )
+        if odds.max() > np.exp(FOUND) * (1 + odds.sum() - odds.max()):
+            tracks.is_target, self._trust = np.arange(len(tracks)) == suspects[odds.argmax()], FOUND

@@ -1,10 +1,8 @@
 """Where nobody is reported, and somebody may be."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.arrays import AXES, Array
 from pedbayes_ros.core.people import RING_HEIGHT_M, People, rings
 from pedbayes_ros.core.pose import Pose
 from pedbayes_ros.core.scene import Scene, Status
@@ -18,7 +16,10 @@ class Unseen:
 
     def __init__(self) -> None:
         self._last: People | None = None
-        self._kept, self._kept_s = np.zeros((0, 3)), 0.0  # the rings of those who were held before it, and since when
+        self._kept, self._kept_s = (
+            np.zeros((0, AXES)),
+            0.0,
+        )  # the rings of those who were held before it, and since when
 
     def update(self, people: People, nearest: Array, hold_s: float) -> People:
         """`nearest` holds the nearest place that is open for each of `people`."""
@@ -26,10 +27,10 @@ class Unseen:
         self._carry(scene, hold_s)
         self._last = people
         ranges_m, nearest_m = np.linalg.norm([people.position, nearest] @ scene.ground.level_axes[:2].T, axis=2)
-        points = [self._kept, *rings(replace(people, position=nearest)[nearest_m < SECOND_HYPOTHESIS_SHARE * ranges_m])]
+        points = [self._kept, *rings(people.replace(position=nearest)[nearest_m < SECOND_HYPOTHESIS_SHARE * ranges_m])]
         if scene.status == Status.BLIND:
             points.append(_line_across(scene))
-        return replace(people, unseen=np.vstack(points)) if scene.camera else people
+        return people.replace(unseen=np.vstack(points)) if scene.camera else people
 
     def _carry(self, scene: Scene, hold_s: float) -> None:
         """Across a reset, the camera has moved as tf says; or else not at all."""

@@ -28,6 +28,7 @@ def test_id_0_is_the_person_ahead_and_not_a_nearer_one_at_the_side(drive):
 
 def test_nobody_and_an_unknown_id_cannot_be_followed(drive):
     trip = drive()
+    stand(trip, frames=1)
     for person, cause in ((0, "nobody with an id"), (77, "nobody has the id 77")):
         with pytest.raises(InputError, match=cause):
             trip.pipeline.tracker.follow(person)
@@ -62,16 +63,14 @@ def test_somebody_who_walks_up_until_only_legs_are_left_stays_the_target(followi
 
 
 def test_the_target_goes_with_their_id_when_a_young_track_takes_it_over(following):
-    tracker = following.pipeline.tracker
-    old, other = sorted(tracker._tracks, key=tracker.target.is_on, reverse=True)
-    target = old.id
-    other.take_over(old)
-    tracker.target.update({}, tracker._tracks, tracker._scene)
-    assert tracker.target.is_on(other) and other.id == target
+    tracks, _ = following.pipeline.tracker._last
+    other, old = np.argsort(tracks.is_target)
+    target = tracks.id[old]
+    tracks.hand_over(old, other)
+    assert tracks.id[tracks.is_target].tolist() == [target] and tracks.is_target[other]
 
 
 def test_the_target_stays_when_their_track_gets_an_older_id_back(following):
-    tracker = following.pipeline.tracker
-    (track,) = filter(tracker.target.is_on, tracker._tracks)
-    track.id = 77
+    tracks, _ = following.pipeline.tracker._last
+    tracks.id[tracks.is_target] = 77
     assert stand(following, OTHER, frames=1)[-1].target == 77
