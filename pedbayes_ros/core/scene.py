@@ -59,6 +59,9 @@ class Ground:
     def turned(self, rotation: Array) -> "Ground":
         return Ground(rotation @ self.plane, rotation @ self.covariance @ rotation.T, self.source)
 
+    def widened(self, covariance: Array) -> "Ground":
+        return Ground(self.plane, self.covariance + covariance, self.source)
+
     def inverse_depths(self, rays: Array) -> tuple[Array, Array]:
         """Where each ray meets the ground, and the variance of that."""
         return rays @ self.plane, ((rays @ self.covariance) * rays).sum(axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from pedbayes_ros.core.arrays import Array
 
 WORKING_PIXELS = 30_000
-CORNERS = 80
+CORNERS, WINDOW_PX = 80, 9
 MIN_INLIERS = 8
 # A floor has faint corners, and only it tells the camera's speed. So these shares of the frame are followed too.
 FLOOR_POINTS = np.array([(x, y) for x in np.linspace(0.1, 0.9, 7) for y in (0.7, 0.8, 0.9)])
@@ -34,7 +34,7 @@ class BackgroundFlow:
     def update(self, grey: Array, people: Array) -> Flow | None:
         """None if too few points agree. `people` are the previous frame's boxes, which are not background."""
         shrink = 1
-        while grey.size > 2 * WORKING_PIXELS and min(grey.shape) >= 32:
+        while grey.size > 2 * WORKING_PIXELS and min(grey.shape) > 2 * WINDOW_PX:
             grey, shrink = cv2.resize(grey, None, fx=0.5, fy=0.5), 2 * shrink
         previous, self._previous = self._previous, grey
         if previous is None:
@@ -44,7 +44,7 @@ class BackgroundFlow:
             return None
         centre = np.array(grey.shape[::-1], np.float32) / 2
         fit, inliers = cv2.estimateAffinePartial2D(
-            before - centre, after - centre, ransacReprojThreshold=0.5, maxIters=100
+            before - centre, after - centre, ransacReprojThreshold=0.5
         )
         if fit is None or inliers.sum() < MIN_INLIERS or not 0.5 < (zoom := np.hypot(fit[0, 0], fit[1, 0])) < 2:
             return None
@@ -56,12 +56,12 @@ def _followed(before: Array, after: Array, people: Array) -> tuple[Array, Array]
     background = np.ones_like(before)
     for left, top, width, height in people.tolist():
         cv2.rectangle(background, (int(left - 2), int(top - 2)), (int(left + width + 2), int(top + height)), (0,), -1)
-    corners = cv2.goodFeaturesToTrack(before, CORNERS, 0.01, 9, mask=background)
+    corners = cv2.goodFeaturesToTrack(before, CORNERS, 0.01, WINDOW_PX, mask=background)
     if corners is None:
         return np.zeros((0, 2)), np.zeros((0, 2))
     floor = (FLOOR_POINTS * before.shape[::-1]).astype(int)
     starts = np.vstack([corners[:, 0], floor[background[floor[:, 1], floor[:, 0]] == 1]]).astype(np.float32)
     ends, found, _ = cv2.calcOpticalFlowPyrLK(
-        before, after, starts, starts.copy(), winSize=(9, 9), maxLevel=2, minEigThreshold=LEAST_TEXTURE
+        before, after, starts, starts.copy(), winSize=(WINDOW_PX, WINDOW_PX), maxLevel=2, minEigThreshold=LEAST_TEXTURE
     )
     return starts[found.ravel() == 1], ends[found.ravel() == 1]

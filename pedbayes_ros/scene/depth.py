@@ -7,7 +7,8 @@ from pedbayes_ros.core.boxes import clip
 from pedbayes_ros.core.detections import Detections
 
 # The middle of the upper part of what is visible, as shares of it. Furniture hides the lower part.
-CORE = np.array([(x, y) for x in np.linspace(0.3, 0.7, 8) for y in np.linspace(0.1, 0.4, 8)])
+_STEPS = np.linspace(-1, 1, 8)
+CORE = (0.5, 0.25) + 0.18 * np.array([(x, y) for x in _STEPS for y in _STEPS])
 LEAST_SHARE = 0.3  # of the core, for a surface to be the person
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.arrays import AXES, TINY, Array
 from pedbayes_ros.core.pose import rotation_of
 from pedbayes_ros.core.scene import GroundSource, Scene
 from pedbayes_ros.scene.background_flow import Flow
@@ -30,7 +30,7 @@ def step_of(flow: Flow, scene: Scene) -> Step:
     before, after = np.split(rays / np.linalg.norm(rays, axis=1, keepdims=True), 2)
     heading = scene.ground.level_axes[1]
     around = np.cross(heading, after)
-    off_heading = np.maximum(np.linalg.norm(around, axis=1), 1e-6)  # the sine of that angle
+    off_heading = np.maximum(np.linalg.norm(around, axis=1), TINY)  # the sine of that angle
     around /= off_heading[:, None]
     outwards = np.cross(around, after)
 
@@ -43,14 +43,14 @@ def step_of(flow: Flow, scene: Scene) -> Step:
         residuals = np.r_[(moved * around).sum(axis=1), (moved * outwards).sum(axis=1) - expansion] / sigmas
         weights = np.tile(1 / (1 + (residuals.reshape(2, -1) ** 2).sum(axis=0)), 2)
         weighted = jacobian.T * weights
-        rotation = rotation @ rotation_of(-np.linalg.solve(weighted @ jacobian + np.eye(3), weighted @ residuals))
+        rotation = rotation @ rotation_of(-np.linalg.solve(weighted @ jacobian + np.eye(AXES), weighted @ residuals))
 
     # A point of the ground at a distance d moves outwards by travel * sin(its angle off the heading) / d.
     on_floor = after @ scene.ground.down > LEAST_DIP_RAD
     if scene.ground.source == GroundSource.UNKNOWN or on_floor.sum() < LEAST_FLOOR_POINTS:
         return Step(rotation, None)
     outward_flow = ((after - before @ rotation) * outwards).sum(axis=1)
-    inverse_distances = np.maximum(after @ scene.ground.plane, 1e-3)
+    inverse_distances = np.maximum(after @ scene.ground.plane, TINY)
     travels_m = outward_flow / off_heading / inverse_distances
     return Step(rotation, heading * np.median(travels_m[on_floor]))
 

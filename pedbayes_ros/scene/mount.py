@@ -25,7 +25,7 @@ class Reading:
 
 LEVEL = Reading(0.0, 0.003, 0.01)
 SLOPE = Reading(4.0, 0.035, 0.08)  # which need not pass under the robot
-WRONG_MOUNT_COST = 10.0
+READINGS, WRONG_MOUNT_COST = (LEVEL, SLOPE), 10.0
 
 
 @dataclass
@@ -51,9 +51,9 @@ class Mount:
         if placement.on_base and placement.on_base.position[2] >= LEAST_HEIGHT_M:
             height_m, (pitch_rad, roll_rad) = placement.on_base.position[2], _angles(-placement.on_base.rotation[2])
         return cls(
-            height_m=_given(typed.camera_height_m, height_m),
-            pitch_rad=_given(typed.camera_pitch_rad, pitch_rad),
-            roll_rad=_given(typed.camera_roll_rad, roll_rad),
+            height_m=height_m if typed.camera_height_m is None else typed.camera_height_m,
+            pitch_rad=pitch_rad if typed.camera_pitch_rad is None else typed.camera_pitch_rad,
+            roll_rad=roll_rad if typed.camera_roll_rad is None else typed.camera_roll_rad,
             is_above_footprint=placement.base_is_footprint and height_m is not None and typed.camera_height_m is None,
         )
 
@@ -81,25 +81,23 @@ class Mount:
 
     def hypotheses(self, learnt: Ground) -> list[tuple[Ground, float]]:
         """Each reading's ground, fused with what was learnt, and then that alone; each with its cost."""
+        if self == Mount():
+            return [(learnt, 0.0)] * (len(READINGS) + 1)
         crowd_covariance = learnt.covariance + CROWD_SIGMA**2 * np.outer(learnt.plane, learnt.plane)
         found = []
-        for reading in (LEVEL, SLOPE):
+        for reading in READINGS:
             prior = self.ground(reading, learnt)
             information = np.linalg.inv(prior.covariance + crowd_covariance)
             pull = information @ (learnt.plane - prior.plane)
             change = prior.covariance @ pull
             fused = Ground(prior.plane + change, crowd_covariance @ information @ prior.covariance, prior.source)
-            if reading == LEVEL and self.is_known:
+            if reading == LEVEL and (self.is_known or learnt.source == GroundSource.UNKNOWN):
                 found.append((prior, reading.cost))
             else:
                 found.append((fused, reading.cost + float(change @ pull)))
         may_be_children = self.is_known and learnt.camera_height_m > prior.camera_height_m
         cost = np.inf if may_be_children else WRONG_MOUNT_COST
         return [*found, (replace(learnt, source=GroundSource.PEOPLE_AGAINST_MOUNT), cost)]
-
-
-def _given(typed: float | None, otherwise: float | None) -> float | None:
-    return otherwise if typed is None else typed
 
 
 def _angles(down: Array) -> tuple[float, float]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.arrays import AXES, Array
 from pedbayes_ros.core.pose import CameraPose, Placement, Pose, PoseSource, rotation_of, vector_of
 from pedbayes_ros.core.scene import Scene, Status
 from pedbayes_ros.scene.background_flow import Flow
@@ -21,8 +21,7 @@ RATE_MEMORY_S = 0.15
 COASTING_S = 3.0  # a speed that can no longer be measured fades in this time
 MOST_FLOW_SPAN_S = 0.5  # after longer, the floor that was followed has left the picture
 # tf has jumped if a step differs from the one before by more than a robot's can.
-JUMP_M, MOST_ACCELERATION_M_S2 = 0.08, 5.0
-JUMP_RAD, MOST_ACCELERATION_RAD_S2 = 0.04, 15.0
+JUMP, MOST_ACCELERATION = np.array([0.08, 0.04]), np.array([5.0, 15.0])  # in metres, and in radians
 # The picture contradicts tf if it has lately panned further than this, beyond what parallax and latency explain.
 UNEXPLAINED_RAD, PAN_MEMORY_S, NEAREST_BACKGROUND_M = 0.04, 0.5, 1.0
 
@@ -35,7 +34,7 @@ class Odometer:
     def reset(self) -> None:
         self._pose = CameraPose()
         self._time_s: float | None = None
-        self._seen_s, self._seen_rotation = 0.0, np.eye(3)  # of the last frame that was not blind, where flow starts
+        self._seen_s, self._seen_rotation = 0.0, np.eye(AXES)  # of the last frame that was not blind, where flow starts
         self._tf_rates: Array | None = None  # linear and angular, of tf's last step
         self.jumped_s, self._unexplained_rad = -np.inf, 0.0
 
@@ -85,17 +84,16 @@ class Odometer:
             self._unexplained_rad = max(self._unexplained_rad + abs(by_flow - by_tf) - explained, 0)
 
     def _is_jump(self, step: Pose, earlier_rates: Array, scene: Scene, flow: Flow | None, elapsed_s: float) -> bool:
-        """A step is sound if it goes on as tf's last one did, or as the camera did. Flow can vouch for a turn."""
+        """A step is sound if it goes on as tf's last one did, or as the camera did. Flow judges a turn more finely."""
         last = self._pose
         own_rates = np.array([last.velocity, last.angular_velocity]) @ last.own.rotation
         surprises = np.array([earlier_rates, own_rates]) * elapsed_s - (step.position, vector_of(step.rotation))
-        shift_m, turn_rad = np.linalg.norm(surprises, axis=2).min(axis=0)
-        if shift_m > JUMP_M + MOST_ACCELERATION_M_S2 * elapsed_s**2:
-            return True
-        if flow is None or turn_rad <= JUMP_RAD:
-            return bool(turn_rad > JUMP_RAD + MOST_ACCELERATION_RAD_S2 * elapsed_s**2)
-        by_flow = self._seen_rotation @ step_of(flow, scene).rotation
-        return bool(np.linalg.norm(vector_of(by_flow.T @ last.own.rotation @ step.rotation)) > JUMP_RAD)
+        surprise = np.linalg.norm(surprises, axis=2).min(axis=0)
+        is_too_far, is_turned_too_far = surprise > JUMP + MOST_ACCELERATION * elapsed_s**2
+        if flow and surprise[1] > JUMP[1]:
+            by_flow = self._seen_rotation @ step_of(flow, scene).rotation
+            is_turned_too_far = np.linalg.norm(vector_of(by_flow.T @ last.own.rotation @ step.rotation)) > JUMP[1]
+        return bool(is_too_far or is_turned_too_far)
 
     def _by_flow(self, scene: Scene, flow: Flow | None, elapsed_s: float) -> CameraPose:
         """What cannot be measured goes on as it went, and its variance grows."""

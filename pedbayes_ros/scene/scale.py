@@ -12,6 +12,7 @@ only if a second hypothesis keeps that much probability.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.scene import GroundSource, Scene
@@ -24,7 +25,8 @@ OFF_THE_GROUND, STEP_M = 0.01, 0.4
 STANCE_M = 0.08  # between the box's edges and the point under the person
 DEPTH_SIGMA, BACKGROUND_READ = 0.03, 0.02  # as a share of the range; how often the reading is of what lies behind them
 LOG_FACTORS, LOG_STEP = np.linspace(-2, 1, 301, retstep=True)
-PERCENTILES, PERCENTILE_SIGMAS = (0.1, 0.5, 0.9), 1.28
+POSSIBLE = 0.1  # the probability of a hypothesis that is still open
+PERCENTILES, PERCENTILE_SIGMAS = (POSSIBLE, 0.5, 1 - POSSIBLE), -ndtri(POSSIBLE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ def scale_of(mean: Array, measured: Measurements, scene: Scene) -> Scale:
     has_depth = np.isfinite(measured.depth_range_m)
     density[has_depth] *= _by_depth(np.log(range_m[has_depth] / measured.depth_range_m[has_depth, None]))
 
-    shares = np.cumsum(density + 1e-300, axis=1)
+    shares = np.cumsum(density + np.finfo(float).tiny, axis=1)
     found = [np.interp(PERCENTILES, row / row[-1], LOG_FACTORS + LOG_STEP / 2) for row in shares]
     low, median, high = np.reshape(found, (-1, len(PERCENTILES))).T
     return Scale(median, ((high - low) / 2 / PERCENTILE_SIGMAS) ** 2, np.exp(low - median))

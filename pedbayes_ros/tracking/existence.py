@@ -12,10 +12,11 @@ import numpy as np
 from scipy.special import logit
 
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.scene import scale
 
 SURE = 3.0  # no sighting counts for more, and sightings that add up to it confirm somebody
 LINKED = 0.65  # what it adds there that a sighting is where one was expected: five of them always confirm
-POSSIBLE = float(logit(0.1))  # somebody near is held while above this
+POSSIBLE = float(logit(scale.POSSIBLE))  # somebody near is held while above this
 LOST = -10.0  # somebody must be recognised, and not just followed
 
 

@@ -16,7 +16,6 @@ COMPARE_EVERY_S = 0.2  # unless somebody waits for an id. Views that are closer 
 SURE, UNLIKELY, HESITATE_S = 3.0, -1.0, 0.3  # between these log odds of being somebody known, an id waits so long
 NESTED_SHARE = 0.8
 TRAFFIC_MEMORY_S, LEAST_NEWCOMERS_PER_S = 30.0, 0.003
-RELEASE = 1
 
 
 class IdAssignment:
@@ -63,7 +62,7 @@ def _confirm(tracks: Tracks, has_no_id: Array, scene: Scene) -> None:
     held = np.flatnonzero(~tracks.is_seen & tracks.may_be_held(scene.time_s))
     for track in np.flatnonzero(tracks.is_seen & tracks.is_confirmed) if len(held) else ():
         gaps = np.linalg.norm(tracks.place[held] - tracks.place[track], axis=1) / (
-            RELEASE * RADIUS_M * (1 + is_new[track])
+            RADIUS_M * (1 + is_new[track])
         )
         if np.count_nonzero(gaps < 2) == 1:
             tracks.existence[held[gaps < 1]] = existence.LOST
