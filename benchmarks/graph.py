@@ -7,7 +7,7 @@ from benchmarks.live import Live, cpu_s, proportional_mb
 from benchmarks.speed import PEER, SEQUENCE, Stopwatch, resident_mb, time_with_peer
 from pedbayes_ros.datasets.source import open_sequence
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.processes import Graph
+from pedbayes_ros.ros.launching.processes import Graph
 
 FORMS = {"One process": True, "Separate processes": False}
 RATES_HZ, IDLE_S = (14, 30), 5

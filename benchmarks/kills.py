@@ -10,7 +10,7 @@ from benchmarks.common import Report, parser
 from benchmarks.live import Live
 from benchmarks.speed import SEQUENCE
 from pedbayes_ros.datasets.source import open_sequence
-from pedbayes_ros.ros.processes import Graph
+from pedbayes_ros.ros.launching.processes import Graph
 
 READERS, HZ = ("background", "localiser", "reidentifier"), 14
 

@@ -13,9 +13,9 @@ from rclpy.serialization import serialize_message
 
 from pedbayes_ros.intake.camera_topics import CAMERA_FRAME, CAMERA_IMAGE, camera_info_beside
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.graph import NODES
-from pedbayes_ros.ros.messages import camera_info_message, header_of, image_message
-from pedbayes_ros.ros.wire import stamp_of_serialised
+from pedbayes_ros.ros.launching.graph import NODES
+from pedbayes_ros.ros.messages.images import camera_info_message, header_of, image_message
+from pedbayes_ros.ros.messages.wire import stamp_of_serialised
 
 PATIENCE_S = 60
 

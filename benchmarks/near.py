@@ -3,6 +3,7 @@
 No part of the default model has learnt from them. Each still is an epoch of half a second, with sensor noise.
 """
 
+from collections import Counter
 from pathlib import Path
 
 import cv2
@@ -11,7 +12,7 @@ import numpy as np
 from benchmarks.common import Report, parser
 from pedbayes_ros.core.boxes import area, intersection, iou
 from pedbayes_ros.core.model_file import load_model
-from pedbayes_ros.core.people import rings
+from pedbayes_ros.core.people import POSTURES, rings
 from pedbayes_ros.core.pose import Placement, Pose, rotation_of, vector_of
 from pedbayes_ros.datasets.image_folder import image_files, read_image
 from pedbayes_ros.datasets.sequence import BOX, CONFIDENCE, FRAME
@@ -19,6 +20,7 @@ from pedbayes_ros.detection.onnx import OnnxDetector
 from pedbayes_ros.detection.settings import MAX_CANDIDATES
 from pedbayes_ros.intake.calibration import CameraInfo
 from pedbayes_ros.pipeline import Pipeline
+from pedbayes_ros.tracking.association import best_pairs
 
 MIN_IOU = 0.4  # sets differ on whether a chair belongs to its user
 ON_SOMEBODY_SHARE = 0.6
@@ -65,17 +67,35 @@ def false_alarms_among(everybody, found):
     return len(found) - min(on_somebody, len(everybody))
 
 
+def labels_of(group):
+    rows = [line.split(",") for line in (group / "labels.txt").read_text().split()]
+    return np.array([row[:7] for row in rows], float).reshape(-1, 7)
+
+
 def figures_of(group, detect):
     """Recall in percent, which is NaN where nobody is, and false alarms a still."""
-    rows = [line.split(",") for line in (group / "labels.txt").read_text().split()]
-    labels = np.array([row[:7] for row in rows], float).reshape(-1, 7)
-    stills, hits, false_alarms = image_files(group), 0, 0
+    labels, stills, hits, false_alarms = labels_of(group), image_files(group), 0, 0
     for number, path in enumerate(stills, 1):
         people, found = labels[labels[:, FRAME] == number], detect(read_image(path))
         hits += hits_among(people[people[:, CONFIDENCE] == 1, BOX], found)
         false_alarms += false_alarms_among(people[:, BOX], found)
     wanted = labels[:, CONFIDENCE].sum()
     return 100 * hits / wanted if wanted else np.nan, false_alarms / len(stills)
+
+
+def postures_in(group, pipeline):
+    """How many of the people who are found have each posture. The lens is a guess, which the posture does not use."""
+    labels, counts = labels_of(group), Counter()
+    for number, path in enumerate(image_files(group), 1):
+        height, width = (still := read_image(path)).shape[:2]
+        info = CameraInfo(width, height, (width, 0, width / 2, 0, width, height / 2, 0, 0, 1))
+        pipeline.admission.reset()
+        people = pipeline.update(pipeline.admission.update(still, 1, info)).people
+        wanted = labels[(labels[:, FRAME] == number) & (labels[:, CONFIDENCE] == 1), BOX]
+        counts.update(
+            people.posture[best_pairs(iou(wanted, people.scene.view.boxes_in_source(people.boxes)) - MIN_IOU)[1]]
+        )
+    return [group.name, *(counts[posture] for posture in (*POSTURES, "unknown"))]
 
 
 def near_box_share(folder):
@@ -131,6 +151,8 @@ def main():
         recalls, false_alarms = np.column_stack([table, np.nanmean(table, axis=1)])
         rows = [["Recall", *recalls], ["False alarms a still", *(f"{count:.3f}" for count in false_alarms)]]
         report.table(name, ["", *(group.name for group in groups), "Mean"], rows)
+    pipeline = Pipeline(load_model())
+    report.table("Postures", ["", *POSTURES, "unknown"], [postures_in(group, pipeline) for group in groups])
     if arguments.kitchen:
         report.table(
             "An empty room",

@@ -16,9 +16,9 @@ from benchmarks.speed import resident_mb
 from pedbayes_ros.datasets.source import open_sequence
 from pedbayes_ros.intake.camera_topics import CAMERA_FRAME
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.fast_dds import use_own_profile
-from pedbayes_ros.ros.messages import header_of
-from pedbayes_ros.ros.processes import Graph
+from pedbayes_ros.ros.launching.processes import Graph
+from pedbayes_ros.ros.messages.images import header_of
+from pedbayes_ros.ros.node.fast_dds import use_own_profile
 
 DAMAGED_SHARE, ROUNDS_BETWEEN_KILLS = 0.03, 4
 

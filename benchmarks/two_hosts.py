@@ -12,8 +12,8 @@ from contextlib import ExitStack
 
 from benchmarks.common import Report, parser
 from benchmarks.speed import SEQUENCE
-from pedbayes_ros.ros.graph import programs
-from pedbayes_ros.ros.processes import command
+from pedbayes_ros.ros.launching.graph import programs
+from pedbayes_ros.ros.launching.processes import command
 
 CAMERA, BRAIN = (f"pedbayes-{os.getpid()}-{name}" for name in ("camera", "brain"))
 SETTLE_S, MEASURE_S = 12, 20

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Lets Fast DDS carry camera frames on one machine. Our nodes use it unless you have a profile of your own.
-     Name it in FASTRTPS_DEFAULT_PROFILES_FILE for the camera's process too. It costs 17 MB a process.
+     Name it in FASTRTPS_DEFAULT_PROFILES_FILE for the camera's process too. It costs 17 MB of shared memory.
+     The nodes that send no frames take a smaller segment.
 
      A segment holds at most port_queue_capacity buffers of up to 65,500 bytes. With room for twice that many and one
      more, some hole always fits the next, wherever those lie that a killed reader has left behind. -->

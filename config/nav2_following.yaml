@@ -1,6 +1,7 @@
-# Nav2's following server, on pedestrians/target, behind a collision monitor whose zones leave it room. See docs/nav2.md.
+# For following.launch.py: Nav2's following server, and the collision monitor behind it. See docs/nav2.md.
 following_server:
   ros__parameters:
+    controller_frequency: 20.0
     base_frame: base_link
     fixed_frame: odom
     # To the person's centre. Their ring begins 0.3 m nearer, which is still outside both zones below.
@@ -17,30 +18,53 @@ following_server:
       v_linear_max: 0.8
       v_angular_max: 1.0
 
+# As nav2_collision_monitor.yaml, but it slows the robot only within 1.9 m, so that it can keep up with the target.
 collision_monitor:
   ros__parameters:
-    use_sim_time: false  # Humble's launch file sets it only if it is here
+    use_sim_time: false
     base_frame_id: base_link
     odom_frame_id: odom
     cmd_vel_in_topic: cmd_vel_smoothed
     cmd_vel_out_topic: cmd_vel
     transform_tolerance: 0.2
-    source_timeout: 0.5
     polygons: [stop_for_people, slow_for_people]
+    observation_sources: [pedestrians]
     stop_for_people:
-      type: circle
-      radius: 1.5
+      type: velocity_polygon
       action_type: stop
-      min_points: 4
+      sources_names: [pedestrians]
+      min_points: 1
+      holonomic: false
+      velocity_polygons: [turning, forward, backward]
+      turning:
+        points: "[[0.3, 0.3], [0.3, -0.3], [-0.3, -0.3], [-0.3, 0.3]]"
+        linear_min: -0.001
+        linear_max: 0.001
+        theta_min: -100.0
+        theta_max: 100.0
+      forward:
+        points: "[[1.5, 0.4], [1.5, -0.4], [0.0, -0.4], [0.0, 0.4]]"
+        linear_min: 0.0
+        linear_max: 100.0
+        theta_min: -100.0
+        theta_max: 100.0
+      backward:
+        points: "[[-0.3, 0.4], [-0.3, -0.4], [-1.0, -0.4], [-1.0, 0.4]]"
+        linear_min: -100.0
+        linear_max: 0.0
+        theta_min: -100.0
+        theta_max: 100.0
     slow_for_people:
       type: circle
       radius: 1.9
-      action_type: slowdown
-      slowdown_ratio: 0.4
-      min_points: 4
-    observation_sources: [pedestrians]
+      action_type: limit
+      sources_names: [pedestrians]
+      min_points: 1
+      linear_limit: 0.3
+      angular_limit: 1.0
     pedestrians:
       type: pointcloud
       topic: pedestrians/obstacles
+      source_timeout: 0.5
       min_height: -2.0
       max_height: 3.0

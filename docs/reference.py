@@ -3,8 +3,8 @@
 import importlib
 from pathlib import Path
 
-from pedbayes_ros.ros.graph import ARGUMENTS, NODES
-from pedbayes_ros.ros.node_settings import LifecycleSettings
+from pedbayes_ros.ros.launching.graph import ARGUMENTS, NODES
+from pedbayes_ros.ros.settings import LifecycleSettings
 
 ROOT = Path(__file__).parent.parent
 MESSAGES = ("People", "Person", "DetectionArray", "Detection", "Evidence", "Scene", "CameraPose")

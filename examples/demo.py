@@ -11,8 +11,8 @@ from sensor_msgs.msg import Image
 from pedbayes_ros.intake.encodings import decode
 from pedbayes_ros.msg import DetectionArray
 from pedbayes_ros.output.video import VideoFile
-from pedbayes_ros.ros.messages import stamp_of
-from pedbayes_ros.ros.processes import Graph
+from pedbayes_ros.ros.launching.processes import Graph
+from pedbayes_ros.ros.messages.images import stamp_of
 
 FRAMES = "1:250"
 CALIBRATION = Path(__file__).with_name("demo_camera.yaml")

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 import rclpy
-from geometry_msgs.msg import PoseStamped, Twist
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from rclpy.time import Time
@@ -29,10 +29,23 @@ class Follower(Node):
 
             self._tf = tf2_ros.TransformListener(tf2_ros.Buffer(), self)
         self._target, self._bearing = None, 0.0
-        self._drive = self.create_publisher(Twist, "cmd_vel", 1)
-        self._watchdog = self.create_timer(STALE_S, lambda: self._drive.publish(Twist()))  # no cloud, no free way
+        self._commands = None
+        self._watchdog = self.create_timer(STALE_S, lambda: self._drive(Twist()))  # no cloud, no free way
         self.create_subscription(PoseStamped, "pedestrians/target", self._on_target, 1)
         self.create_subscription(PointCloud2, "pedestrians/obstacles", self._on_cloud, 1)
+
+    def _drive(self, command):
+        """A robot takes Twist up to Jazzy, and TwistStamped from Kilted on. Its subscription tells which."""
+        if self._commands is None:
+            kinds = {one.topic_type for one in self.get_subscriptions_info_by_topic(self.resolve_topic_name("cmd_vel"))}
+            if not kinds:
+                return
+            kind = TwistStamped if "geometry_msgs/msg/TwistStamped" in kinds else Twist
+            self._commands = self.create_publisher(kind, "cmd_vel", 1)
+        if self._commands.msg_type is TwistStamped:
+            command = TwistStamped(twist=command)
+            command.header.stamp, command.header.frame_id = self.get_clock().now().to_msg(), "base_link"
+        self._commands.publish(command)
 
     def _on_target(self, message):
         self._target = message
@@ -51,7 +64,7 @@ class Follower(Node):
         points = np.frombuffer(cloud.data, "<f4").reshape(-1, 3)
         if (np.hypot(points[:, 0], points[:, 2]) < STOP_M).any():
             command.linear.x = 0.0
-        self._drive.publish(command)
+        self._drive(command)
 
     def _in_camera(self, target, camera):
         """To the right of the optical frame, and ahead of it. Without tf, the target comes in that frame."""

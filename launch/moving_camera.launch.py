@@ -1,6 +1,6 @@
 """People from any camera."""
 
-from pedbayes_ros.ros.launching import describe
+from pedbayes_ros.ros.launching.description import describe
 
 
 def generate_launch_description():

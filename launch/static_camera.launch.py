@@ -1,6 +1,6 @@
 """People from a camera that never moves, with foreground evidence."""
 
-from pedbayes_ros.ros.launching import describe
+from pedbayes_ros.ros.launching.description import describe
 
 
 def generate_launch_description():

@@ -42,6 +42,7 @@ class Person:
     height_m: float = 0.0  # 0 if unknown
     radius_m: float = 0.0
     is_moving: bool = False
+    posture: str = "unknown"  # or standing, sitting or lying
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,8 @@ from rclpy.executors import SingleThreadedExecutor  # noqa: E402
 from rclpy.parameter import Parameter  # noqa: E402
 from sensor_msgs.msg import CameraInfo, Image  # noqa: E402
 
-from pedbayes_ros.ros.messages import camera_info_message, header_of, stamp_of  # noqa: E402
-from pedbayes_ros.ros.processes import Graph  # noqa: E402
+from pedbayes_ros.ros.launching.processes import Graph  # noqa: E402
+from pedbayes_ros.ros.messages.images import camera_info_message, header_of, stamp_of  # noqa: E402
 from pedbayes_ros.ros.topics import Topic  # noqa: E402
 
 WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
@@ -73,7 +73,7 @@ class Rig(ExitStack):
 
     def listen(self, topic, namespace=""):
         heard = []
-        self.node.create_subscription(topic.load(), f"{namespace}/{topic.name}", heard.append, 200)
+        self.node.create_subscription(topic.load(), f"{namespace}/{topic.name.lstrip('/')}", heard.append, 200)
         return heard
 
     def stop_listening(self, *topics):

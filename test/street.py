@@ -27,6 +27,7 @@ class Person:
     z: float
     height_m: float = 1.75
     raised_m: float = 0.0
+    is_lying: bool = False
 
 
 class Street:
@@ -48,9 +49,13 @@ class Street:
         self._noise = np.random.default_rng(0).integers(-2, 3, (SIZE[1] + 64, SIZE[0], 3)).astype(np.int16)
         self.shots = 0
 
+    def _sprite(self, person):
+        return np.ascontiguousarray(np.rot90(self._sprites[person.who], person.is_lying))
+
     def box(self, person, camera_height_m=1.0, shift=(0, 0)):
         px = FOCAL_PX / person.z
-        sprite, height = self._sprites[person.who], person.height_m * px
+        sprite = self._sprite(person)
+        height = person.height_m * px * len(sprite) / max(sprite.shape[:2])
         width, sole = height * sprite.shape[1] / len(sprite), SIZE[1] / 2 + (camera_height_m - person.raised_m) * px
         return np.array([SIZE[0] / 2 + person.x * px - width / 2 + shift[0], sole - height + shift[1], width, height])
 
@@ -60,7 +65,7 @@ class Street:
             self.backdrop[120 - shift[1] :, 120 - shift[0] :][: SIZE[1], : SIZE[0]].copy() if behind is None else behind
         )
         for person in sorted(people, key=lambda person: -person.z):
-            sprite, box = self._sprites[person.who], self.box(person, camera_height_m, shift)
+            sprite, box = self._sprite(person), self.box(person, camera_height_m, shift)
             zoom = box[3] / len(sprite)
             layer = cv2.warpAffine(
                 sprite, np.array([[zoom, 0, box[0] + zoom / 2 - 0.5], [0, zoom, box[1] + zoom / 2 - 0.5]]), SIZE

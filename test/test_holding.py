@@ -8,6 +8,7 @@ from benchmarks.promise import violations
 from benchmarks.spoilers import noisy
 from pedbayes_ros.core.scene import Status
 from pedbayes_ros.output.obstacles import obstacles
+from pedbayes_ros.output.records import people_records
 
 BOXES = {"detector": "external"}
 
@@ -82,6 +83,27 @@ def test_children_do_not_overrule_a_mount(drive):
     trip = drive(BOXES)
     result = [trip.frame(Robot(), *children) for _ in range(60)][-1]
     assert sorted(result.people.position[:, 2]) == pytest.approx([child.x for child in children], rel=0.1)
+
+
+@pytest.mark.parametrize(("is_lying", "posture"), [(False, "standing"), (True, "lying")])
+def test_the_posture_is_told(drive, is_lying, posture):
+    trip = drive()
+    result = [trip.frame(Robot(), Walker("blue", 3.5, 0, is_lying=is_lying)) for _ in range(5)][-1]
+    assert [one["posture"] for one in people_records(result.people)] == [posture]
+
+
+def test_a_cut_box_of_another_detector_tells_no_posture(drive):
+    assert drive(BOXES).frame(Robot(), Walker("blue", 1, 0)).people.posture.tolist() == ["unknown"]
+
+
+@pytest.mark.parametrize(
+    "walker", [Walker("red", 4, 0.1, 1.0), Walker("dark", 4, 0, is_lying=True)], ids=["child", "lying"]
+)
+def test_the_obstacle_does_not_recede_from_a_robot_that_has_stopped_for_it(drive, walker):
+    trip, robot = drive(), Robot(height_m=1.1)
+    while clearance_m(trip.frame(robot, walker), robot) > 1.45:
+        robot = Robot(robot.x + 0.04, height_m=1.1)
+    assert max(clearance_m(trip.frame(robot, walker), robot) for _ in range(60)) < 1.5
 
 
 def test_depth_beats_the_typical_height(drive):

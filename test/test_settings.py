@@ -2,7 +2,7 @@ import pytest
 
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.pipeline import SETTINGS, Pipeline
-from pedbayes_ros.ros.node_settings import NODE_SETTINGS
+from pedbayes_ros.ros.settings import NODE_SETTINGS
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,15 @@ from driving import Robot, Walker, stops
 
 pytest.importorskip("pedbayes_ros.msg", reason="needs the built messages: `make test` builds them")
 
-from pedbayes_ros.ros.messages import header_of
-from pedbayes_ros.ros.standard_messages import obstacle_cloud
+from pedbayes_ros.output.obstacles import obstacles
+from pedbayes_ros.ros.messages.images import header_of
+from pedbayes_ros.ros.messages.standard import point_cloud
 
 BOXES = {"detector": "external"}
 
 
 def is_stopped(result):
-    return stops(obstacle_cloud(result.people, header_of(0, "lens")))
+    return stops(point_cloud(obstacles(result.people), result.people.scene, header_of(0, "lens")))
 
 
 def stand(trip, robot, *walkers, frames=5, **options):

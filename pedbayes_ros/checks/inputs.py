@@ -65,7 +65,8 @@ class InputChecks:
     def _of_camera(self, frame: Frame) -> Iterator[Problem]:
         admission = self._admission
         if admission.blindness:
-            yield Problem("blind", f"blind, as the picture is {admission.blindness}")
+            cause = admission.blindness if admission.is_distrusted else f"the picture is {admission.blindness}"
+            yield Problem("blind", f"blind, as {cause}", is_error=admission.is_distrusted)
         if admission.calibration_problem:
             yield Problem("calibration", f"no positions, as {admission.calibration_problem}")
         if frame.is_readable and is_speckled(frame):

@@ -16,6 +16,7 @@ class Cues(Table):
     hog: Array  # HOG's score
     belief: Array  # the log odds of a person that another detector states
     upright: Array  # the probability that they stand or walk
+    lying: Array  # the probability of that. Whoever neither stands nor lies sits
     on_ground: Array  # the probability that what is visible of them ends on the ground
     stature: Array  # how tall they would be if they stood, over the height of their box
     depth_m: Array  # a depth camera's reading of them
@@ -33,5 +34,5 @@ class Cues(Table):
 
     def for_tracking(self) -> "Cues":
         """Only those that still matter once the validator has spoken."""
-        kept = {name: getattr(self, name) for name in ("upright", "stature", "depth_m", "threshold")}
+        kept = {name: getattr(self, name) for name in ("upright", "lying", "stature", "depth_m", "threshold")}
         return Cues.unmeasured(len(self)).replace(**kept)

@@ -9,6 +9,7 @@ from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.core.table import Table, column
 
+POSTURES = ("standing", "sitting", "lying")
 RADIUS_M = 0.3  # of somebody who stands
 RING_POINTS = 24
 RING_HEIGHT_M = 0.3  # in the middle of the 0.05 to 0.5 m that Nav2's collision monitor counts by default
@@ -34,6 +35,8 @@ class People(Table):
     radius_m: Array = column()
     is_moving: Array = column(fill=False)
     seconds_since_seen: Array = column()
+    posture: Array = column(fill="unknown")  # or one of POSTURES
+    lag_m: Array = column()  # of their ring behind an estimate that recedes. Else a robot would creep after its jitter
     is_held: Array = column(fill=False)  # near, and not seen
     unseen: Array = field(default_factory=lambda: np.zeros((0, AXES)))  # points at which somebody else may be
 
@@ -53,4 +56,6 @@ class People(Table):
 def rings(people: People) -> Array:
     """Points (N, RING_POINTS, 3) of a ring around each person."""
     axes = people.scene.ground.level_axes
-    return people.position[:, None] + people.radius_m[:, None, None] * (CIRCLE @ axes[:2]) + RING_HEIGHT_M * axes[2]
+    away = people.position @ axes[:2].T @ axes[:2]
+    centres = people.position - away * (people.lag_m / np.maximum(np.linalg.norm(away, axis=1), RADIUS_M))[:, None]
+    return centres[:, None] + people.radius_m[:, None, None] * (CIRCLE @ axes[:2]) + RING_HEIGHT_M * axes[2]

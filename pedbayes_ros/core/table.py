@@ -1,6 +1,6 @@
 """Rows of people or of boxes, stored a column an attribute, so that one NumPy call serves all of them."""
 
-from dataclasses import field, fields
+from dataclasses import Field, field, fields
 from functools import cache
 from typing import Any, ClassVar, TypeVar
 
@@ -22,35 +22,36 @@ class Table:
     SHARED: ClassVar[tuple[str, ...]] = ()  # the fields that are no columns
 
     @classmethod
+    @cache
+    def _fields(cls: Any) -> tuple[Field[Any], ...]:
+        return fields(cls)
+
+    @classmethod
+    @cache
+    def _columns(cls) -> list[str]:
+        return [one.name for one in cls._fields() if one.name not in cls.SHARED]
+
+    @classmethod
     def blank(cls: type[T], count: int, **given: Any) -> T:
-        return cls(**{name: np.full((count, *shape), fill) for name, shape, fill in _blanks(cls)} | given)
+        blanks = ((one.name, one.metadata) for one in cls._fields() if one.metadata)
+        return cls(**{name: np.full((count, *blank["shape"]), blank["fill"]) for name, blank in blanks} | given)
 
     def __len__(self) -> int:
-        return len(getattr(self, _columns(type(self))[0]))
+        return len(getattr(self, self._columns()[0]))
 
     def __getitem__(self: T, rows: Any) -> T:
         if isinstance(rows, np.ndarray) and rows.dtype == bool:
             rows = rows.nonzero()[0]  # once, and not for each column
-        return changed(self, **{name: getattr(self, name)[rows] for name in _columns(type(self))})
+        return changed(self, **{name: getattr(self, name)[rows] for name in self._columns()})
 
     def __setitem__(self: T, rows: Array | slice, other: T) -> None:
-        for name in _columns(type(self)):
+        for name in self._columns():
             getattr(self, name)[rows] = getattr(other, name)
 
     def replace(self: T, **columns: Any) -> T:
         return changed(self, **columns)
 
     def followed_by(self: T, other: T) -> T:
-        pairs = ((name, getattr(self, name), getattr(other, name)) for name in _columns(type(self)))
+        pairs = ((name, getattr(self, name), getattr(other, name)) for name in self._columns())
         joined = {name: a.followed_by(b) if isinstance(a, Table) else np.concatenate([a, b]) for name, a, b in pairs}
         return changed(self, **joined)
-
-
-@cache
-def _columns(kind: Any) -> list[str]:
-    return [one.name for one in fields(kind) if one.name not in kind.SHARED]
-
-
-@cache
-def _blanks(kind: Any) -> list[tuple[str, tuple[int, ...], Any]]:
-    return [(one.name, one.metadata["shape"], one.metadata["fill"]) for one in fields(kind) if one.metadata]

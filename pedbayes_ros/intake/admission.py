@@ -48,7 +48,7 @@ class Admission:
         self._settings = settings
         self._epoch = first_epoch - 1
         self.calibration_problem = ""
-        self.blindness = ""
+        self.blindness, self.is_distrusted = "", False
         self._freezing = Freezing()
         self._rotation_deg = 0
         self.reset()
@@ -69,7 +69,6 @@ class Admission:
         stamp_ns: int,
         info: CameraInfo | None,
         placement: Placement | None = None,
-        depth: Array | None = None,
         distrust: str = "",
     ) -> Frame:
         """`distrust` makes it blind, for a reason that the picture does not show."""
@@ -81,11 +80,11 @@ class Admission:
         elif stamp_ns <= self._last.scene.stamp_ns:
             raise OutOfOrder("the frame's stamp is not after the last one's: check the camera driver's stamps")
         scene = replace(scene, time_s=(stamp_ns - self._first.stamp_ns) / 1e9, epoch=self._epoch)
-        frame = Frame(upright(image, view), scene, _of_upright_axes(placement, view), depth)
+        frame = Frame(upright(image, view), scene, _of_upright_axes(placement, view))
 
         frozen = self._freezing.update(frame, self._last, bool(self._settings.allow_identical_frames))
         unreadable = distrust or blindness(frame) or frozen
-        self.blindness = unreadable or partial_blindness(frame)
+        self.is_distrusted, self.blindness = bool(distrust), unreadable or partial_blindness(frame)
         if_seen = Status.OK if scene.camera else Status.NO_CALIBRATION
         status = Status.BLIND if self.blindness else if_seen
         self._last = changed(frame, scene=replace(scene, status=status), is_readable=not unreadable)

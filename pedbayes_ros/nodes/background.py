@@ -3,10 +3,10 @@
 from pedbayes_ros.background.mixture import Background, BackgroundSettings
 from pedbayes_ros.core.problems import Problem
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.base import Process
-from pedbayes_ros.ros.handover import Parcel
-from pedbayes_ros.ros.running import run
-from pedbayes_ros.ros.stage import StageNode
+from pedbayes_ros.ros.node.base import Process
+from pedbayes_ros.ros.node.handover import Parcel
+from pedbayes_ros.ros.node.running import run
+from pedbayes_ros.ros.node.stage import StageNode
 
 UNSETTLED_S = 3.0
 UNSETTLED = "the background does not settle, so it gives no evidence: if the camera moves, use moving_camera.launch.py"

@@ -16,17 +16,17 @@ from pedbayes_ros.intake.depth import with_depth
 from pedbayes_ros.intake.encodings import decode
 from pedbayes_ros.intake.placement import FrameSettings
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.base import BaseNode, Process, unique_start
-from pedbayes_ros.ros.camera import Arrival, CameraInput
-from pedbayes_ros.ros.depth import DepthInput
-from pedbayes_ros.ros.external import ExternalInput
-from pedbayes_ros.ros.handover import Origin
-from pedbayes_ros.ros.messages import header_of, stamp_of
-from pedbayes_ros.ros.node_settings import CameraSettings, ModelSettings
-from pedbayes_ros.ros.pacing import Pace
-from pedbayes_ros.ros.running import run
-from pedbayes_ros.ros.stamps import Stamps
-from pedbayes_ros.ros.tf import TfInput
+from pedbayes_ros.ros.inputs.camera import Arrival, CameraInput
+from pedbayes_ros.ros.inputs.depth import DepthInput
+from pedbayes_ros.ros.inputs.external import ExternalInput
+from pedbayes_ros.ros.inputs.stamps import Stamps
+from pedbayes_ros.ros.inputs.tf import TfInput
+from pedbayes_ros.ros.messages.images import header_of, stamp_of
+from pedbayes_ros.ros.node.base import BaseNode, Process, unique_start
+from pedbayes_ros.ros.node.handover import Origin
+from pedbayes_ros.ros.node.pacing import Pace
+from pedbayes_ros.ros.node.running import run
+from pedbayes_ros.ros.settings import CameraSettings, ModelSettings
 from pedbayes_ros.scene.mount import MountSettings
 
 SLOW_S = 0.2  # a frame
@@ -90,10 +90,11 @@ class DetectorNode(BaseNode):
         image, stamp_ns = decode(message), self._stamps.stamp_ns(stamp_of(message), arrival.delivery.arrived_ns)
         self._frame_id = self.settings.of(FrameSettings).optical_frame_id or message.header.frame_id
         steadiness = self._camera.steadiness
+        steadiness.count_image(image)
         if steadiness.is_another_camera(message.header.frame_id):
             self._admission.reset()
         placement = self._tf.placement(message.header.frame_id, stamp_ns)
-        frame = self._admission.update(image, stamp_ns, self._camera.info(), placement, None, steadiness.distrust())
+        frame = self._admission.update(image, stamp_ns, self._camera.info(), placement, steadiness.distrust())
         if self._scene and frame.scene.epoch != self._scene.epoch:
             self.health.count("resets")
             steadiness.count_reset()

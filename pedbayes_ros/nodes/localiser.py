@@ -3,11 +3,11 @@
 from pedbayes_ros import recipes
 from pedbayes_ros.localisation.localiser import Localiser
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.base import Process, unique_start
-from pedbayes_ros.ros.handover import Parcel
-from pedbayes_ros.ros.node_settings import ForegroundSettings, ModelSettings
-from pedbayes_ros.ros.running import run
-from pedbayes_ros.ros.stage import StageNode
+from pedbayes_ros.ros.node.base import Process, unique_start
+from pedbayes_ros.ros.node.handover import Parcel
+from pedbayes_ros.ros.node.running import run
+from pedbayes_ros.ros.node.stage import StageNode
+from pedbayes_ros.ros.settings import ForegroundSettings, ModelSettings
 
 
 class LocaliserNode(StageNode):

@@ -5,7 +5,7 @@ from pedbayes_ros.nodes.detector import DetectorNode
 from pedbayes_ros.nodes.localiser import LocaliserNode
 from pedbayes_ros.nodes.reidentifier import ReidentifierNode
 from pedbayes_ros.nodes.validator import ValidatorNode
-from pedbayes_ros.ros.running import launch_arguments, run
+from pedbayes_ros.ros.node.running import launch_arguments, run
 
 
 def main() -> None:

@@ -2,11 +2,11 @@
 
 from pedbayes_ros import recipes
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.base import Process
-from pedbayes_ros.ros.handover import Parcel
-from pedbayes_ros.ros.node_settings import ModelSettings
-from pedbayes_ros.ros.running import run
-from pedbayes_ros.ros.stage import StageNode
+from pedbayes_ros.ros.node.base import Process
+from pedbayes_ros.ros.node.handover import Parcel
+from pedbayes_ros.ros.node.running import run
+from pedbayes_ros.ros.node.stage import StageNode
+from pedbayes_ros.ros.settings import ModelSettings
 from pedbayes_ros.validation.validator import Validator, ValidatorSettings
 
 

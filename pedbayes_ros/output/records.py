@@ -32,7 +32,9 @@ def people_records(people: People) -> list[dict[str, Any]]:
     to_world = people.scene.to_world
     turn = to_world.rotation
     columns = {
-        name: column for name, column in vars(people).items() if name not in ("scene", "boxes", "is_held", "unseen")
+        name: column
+        for name, column in vars(people).items()
+        if name not in ("scene", "boxes", "is_held", "lag_m", "unseen")
     }
     columns["position"], columns["velocity"] = to_world.to_parent(people.position), people.velocity @ turn.T
     for name in ("position_covariance", "velocity_covariance"):

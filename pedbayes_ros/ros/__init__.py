@@ -1,1 +1,1 @@
-"""What the nodes share: conversions, joins, inputs, diagnostics and launching."""
+"""All that knows of ROS, but for the nodes themselves."""

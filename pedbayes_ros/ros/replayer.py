@@ -20,8 +20,8 @@ from pedbayes_ros.datasets.sequence import Sequence, Shot
 from pedbayes_ros.intake.admission import JUMP_BACK_S
 from pedbayes_ros.intake.camera_topics import CAMERA_FRAME, CAMERA_IMAGE, camera_info_beside
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.messages import camera_info_message, header_of, image_message
-from pedbayes_ros.ros.wire import parse, stamp_of_serialised
+from pedbayes_ros.ros.messages.images import camera_info_message, header_of, image_message
+from pedbayes_ros.ros.messages.wire import parse, stamp_of_serialised
 
 WARM_UP_OFFSET_NS, WARM_UP_STEP_NS, WARM_UP_ANSWERS = 3600 * 10**9, 10**7, 3
 REFUSED_AFTER_S = 10.0  # of answers without the calibration that was sent

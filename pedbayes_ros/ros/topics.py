@@ -14,12 +14,12 @@ class Topic:
 
     @cache  # noqa: B019 (the topics live as long as the process)
     def load(self, folder: str = "msg") -> Any:
-        """The message class. None for `vision_msgs` where it is not installed, as no default node needs it."""
+        """The message class. None for `vision_msgs` and `hri_msgs` where they are not installed."""
         package, name = self.kind.split("/")
         try:
             return getattr(importlib.import_module(f"{package}.{folder}"), name)
         except ModuleNotFoundError:
-            if package != "vision_msgs":
+            if package not in ("vision_msgs", "hri_msgs"):
                 raise
             return None
 
@@ -59,6 +59,16 @@ OBSTACLES = Topic(
     "pedestrians/obstacles",
     "sensor_msgs/PointCloud2",
     "A ring around each of `people`, and the `unseen` points, in the camera's frame. Not sent while uncalibrated.",
+)
+PATHS = Topic(
+    "pedestrians/paths",
+    OBSTACLES.kind,
+    "For a costmap: each ring, drawn out along the next `foresight_s`. No `unseen`.",
+)
+BODIES = Topic(
+    "/humans/bodies/tracked",
+    "hri_msgs/IdsList",
+    "With `hri:=true`: REP-155's bodies, with `roi`, `posture` and tf frames.",
 )
 MARKERS = Topic(
     "pedestrians/markers",

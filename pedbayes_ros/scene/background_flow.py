@@ -43,9 +43,7 @@ class BackgroundFlow:
         if len(before) < MIN_INLIERS:
             return None
         centre = np.array(grey.shape[::-1], np.float32) / 2
-        fit, inliers = cv2.estimateAffinePartial2D(
-            before - centre, after - centre, ransacReprojThreshold=0.5
-        )
+        fit, inliers = cv2.estimateAffinePartial2D(before - centre, after - centre, ransacReprojThreshold=0.5)
         if fit is None or inliers.sum() < MIN_INLIERS or not 0.5 < (zoom := np.hypot(fit[0, 0], fit[1, 0])) < 2:
             return None
         shift = np.array([shrink * fit[0, 2], shrink * fit[1, 2], np.log(zoom), np.arctan2(fit[1, 0], fit[0, 0])])

@@ -61,8 +61,6 @@ def _confirm(tracks: Tracks, has_no_id: Array, scene: Scene) -> None:
     tracks.is_confirmed |= is_new
     held = np.flatnonzero(~tracks.is_seen & tracks.may_be_held(scene.time_s))
     for track in np.flatnonzero(tracks.is_seen & tracks.is_confirmed) if len(held) else ():
-        gaps = np.linalg.norm(tracks.place[held] - tracks.place[track], axis=1) / (
-            RADIUS_M * (1 + is_new[track])
-        )
+        gaps = np.linalg.norm(tracks.place[held] - tracks.place[track], axis=1) / (RADIUS_M * (1 + is_new[track]))
         if np.count_nonzero(gaps < 2) == 1:
             tracks.existence[held[gaps < 1]] = existence.LOST

@@ -16,6 +16,7 @@ from pedbayes_ros.tracking.observations import Observations
 from pedbayes_ros.tracking.projection import shapes_of
 from pedbayes_ros.tracking.tracks import Tracks
 
+MOST_LAG_M = 0.2
 SCALE_MEMORY_S, SCALE_KEPT_S = 0.6, 10.0  # against cues that are as sharp, and against vaguer ones
 
 
@@ -43,9 +44,8 @@ def correct(tracks: Tracks, seen: Observations, trials: float) -> None:
     """Each that is seen. The scale comes first, so that the filter does not take a change of it for motion."""
     own = np.flatnonzero(tracks.is_seen)
     scene, mean, people = seen.people.scene, tracks.states.mean[own], seen.people[tracks.row[own]]
-    measured = seen.measured[tracks.row[own]].widened(
-        mean[:, WIDTH] / LinesOfSight.to(mean[:, POSITION], scene).range_m
-    )
+    line = LinesOfSight.to(mean[:, POSITION], scene)
+    measured = seen.measured[tracks.row[own]].widened(mean[:, WIDTH] / line.range_m)
     has_sunk = cut_by_border(people.boxes, scene.view.size)[:, 3] & (tracks.height_m[own] > 0)
     measured.variances[:, ROWS] += (has_sunk * (1 - measured.upright))[:, None] ** 2
 
@@ -53,6 +53,8 @@ def correct(tracks: Tracks, seen: Observations, trials: float) -> None:
     beliefs = tracks.beliefs[own]
     beliefs = beliefs.replace(modes=rescaled(beliefs.modes, factors[:, None], scene))
     tracks.believe(own, kalman.corrected(beliefs, measured, scene))
+    receded_m = np.sum((tracks.place[own] - tracks.last_place[own]) * line.away, axis=1)
+    tracks.lag_m[own] = np.clip(tracks.lag_m[own] + receded_m, 0, MOST_LAG_M)
     _note_sightings(tracks, people, measured, trials)
 
 
@@ -63,7 +65,8 @@ def _rescale(tracks: Tracks, own: Array, scale: Scale, time_s: float) -> Array:
     surprise = np.minimum(scale.log_factor, 0) ** 2 - scale.variance  # a nearer hypothesis is taken up at once
     before = 1 / np.maximum(tracks.scale_variance[own], surprise)
     information = np.maximum((1 - share) * before + share / scale.variance, before * np.exp(-unseen_s / SCALE_KEPT_S))
-    log_factors = scale.log_factor * share / scale.variance / information
+    gain = 1 / (scale.variance * information)
+    log_factors = share * gain * np.minimum(gain, 1) * scale.log_factor  # a vaguer cue must not win by lasting
     tracks.scale_variance[own] = 1 / information
     tracks.nearest_share[own] = scale.nearest_share * np.exp(scale.log_factor - log_factors)
     return np.exp(log_factors)
@@ -78,5 +81,7 @@ def _note_sightings(tracks: Tracks, people: Detections, measured: Measurements, 
     tracks.way_on[own], tracks.has_walked_out[own] = 0, False
     tracks.score[own], tracks.row_sigma_px[own] = people.score, people.row_sigma_px
     tracks.shape[own], tracks.is_upright[own] = shapes_of(mean, measured, scene), measured.upright > 0.5
+    postures = np.column_stack([people.cues.upright, 1 - people.cues.upright - people.cues.lying, people.cues.lying])
+    tracks.postures[own] += trials * np.nan_to_num(postures - tracks.postures[own]) * np.isfinite(postures[:, 2:])
     tracks.is_whole[own] = tracks.is_upright[own] & ~cut_by_border(people.boxes, scene.view.size)[:, 1::2].any(axis=1)
     tracks.height_m[own] = np.where(tracks.is_whole[own], mean[:, HEIGHT], tracks.height_m[own])

@@ -6,7 +6,7 @@ from scipy.special import expit
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import cut_by_border, share_in_picture
 from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.core.people import RADIUS_M, People
+from pedbayes_ros.core.people import POSTURES, RADIUS_M, People
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.scene.scale import in_camera
 from pedbayes_ros.scene.state import HEIGHT, VELOCITY, LinesOfSight
@@ -59,6 +59,7 @@ def _as_people(tracks: Tracks, is_held: Array, scene: Scene) -> People:
     velocity_covariance += tracks.scale_variance[:, None, None] * relative[:, :, None] * relative[:, None, :]
     velocity_covariance += pose.speed_sigma**2 * level.T @ level
     is_fast = np.linalg.norm(velocity, axis=1) > np.hypot(LEAST_SPEED_M_S, 2 * pose.speed_sigma)
+    is_moving = is_fast & (tracks.beliefs.weights[:, WALKING] > 0.5)
 
     half_width_m = ~tracks.is_upright * states.mean[:, HEIGHT] * tracks.shape[:, 0] / 2
     return People(
@@ -72,8 +73,12 @@ def _as_people(tracks: Tracks, is_held: Array, scene: Scene) -> People:
         velocity_covariance=velocity_covariance,
         height_m=tracks.height_m,
         radius_m=np.minimum(np.hypot(RADIUS_M, half_width_m), MOST_RADIUS_M),
-        is_moving=(tracks.beliefs.weights[:, WALKING] > 0.5) & is_fast,
+        is_moving=is_moving,
         seconds_since_seen=scene.time_s - tracks.seen_s,
+        posture=np.where(
+            tracks.postures.max(axis=1) > 0.5, np.take(POSTURES, tracks.postures.argmax(axis=1)), "unknown"
+        ),
+        lag_m=tracks.lag_m * (tracks.is_near & ~is_moving),
         is_held=is_held,
     )
 

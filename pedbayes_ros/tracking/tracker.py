@@ -6,8 +6,8 @@ import numpy as np
 
 from pedbayes_ros.appearance.appearance import Appearance
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.detections import Detections
+from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.people import RADIUS_M, People
 from pedbayes_ros.core.scene import Scene
@@ -16,9 +16,9 @@ from pedbayes_ros.core.stage import Stage
 from pedbayes_ros.scene.state import LinesOfSight
 from pedbayes_ros.tracking import filter as kalman
 from pedbayes_ros.tracking import management
-from pedbayes_ros.tracking.existence import LOST
 from pedbayes_ros.tracking.association import associate
 from pedbayes_ros.tracking.detection_probability import DetectionProbability
+from pedbayes_ros.tracking.existence import LOST
 from pedbayes_ros.tracking.ids import IdAssignment
 from pedbayes_ros.tracking.misses import miss
 from pedbayes_ros.tracking.observations import Observations
@@ -111,10 +111,10 @@ class Tracker(Stage):
     def _learn(self, tracks: Tracks, seen: Observations) -> None:
         """Those of whom least is known come first."""
         known = tracks.likeness[tracks.is_seen & (tracks.id > 0)]
-        for i in sorted(np.flatnonzero(tracks.is_validated), key=lambda i: tracks.likeness[i].learnt_s):
-            likeness, view = tracks.likeness[i], seen.views[tracks.row[i]]
+        validated = zip(tracks.likeness[tracks.is_validated], tracks.row[tracks.is_validated], strict=True)
+        for likeness, row in sorted(validated, key=lambda pair: pair[0].learnt_s):
             others = [other for other in known if other is not likeness]
-            self._appearance.learn(likeness, view, others, seen.people.scene.time_s, SPARE_WHEN_LEARNING)
+            self._appearance.learn(likeness, seen.views[row], others, seen.people.scene.time_s, SPARE_WHEN_LEARNING)
 
     def _are_held(self, tracks: Tracks, scene: Scene) -> Array:
         """Somebody is ahead if any of their ring is within the horizontal view; or all, once they walked out."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedbayes_ros.core.arrays import AXES, Array
+from pedbayes_ros.core.people import POSTURES
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.core.table import Table, column
 from pedbayes_ros.scene.state import POSITION, LinesOfSight, States
@@ -33,6 +34,7 @@ class Tracks(Table):
     existence: Array = column()  # as log odds
     is_target: Array = column(fill=False)
     is_bystander: Array = column(fill=False)  # seen beside the target, and so somebody else
+    lag_m: Array = column()  # by which their ring has not yet followed their place away from the camera
     way_on: Array = column(AXES)  # from their place, which they may have gone unseen
     has_walked_out: Array = column(fill=False)  # at the picture's side
     # In this frame.
@@ -47,6 +49,7 @@ class Tracks(Table):
     score: Array = column()
     row_sigma_px: Array = column(2)
     shape: Array = column(2, fill=1.0)  # of their box
+    postures: Array = column(len(POSTURES))  # their probabilities, as a fading mean
     is_whole: Array = column(fill=True)
     is_upright: Array = column(fill=True)
     height_m: Array = column()  # when they were last seen whole

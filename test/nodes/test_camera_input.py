@@ -10,7 +10,7 @@ from rig import sees
 from street import INFO
 
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.messages import camera_info_message, header_of, stamp_of
+from pedbayes_ros.ros.messages.images import camera_info_message, header_of, stamp_of
 
 qos = pytest.importorskip("rclpy.qos")
 serialised = pytest.importorskip("rclpy.serialization").serialize_message

@@ -9,7 +9,7 @@ from driving import Robot, Walker, stops
 from rig import PEOPLE, sees
 
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.messages import stamp_of
+from pedbayes_ros.ros.messages.images import stamp_of
 
 FOLLOWER = Path(__file__).parents[2] / "examples/follow.py"
 PERIOD_S, FASTEST_TURN_RAD_S = 0.2, 0.3
@@ -63,6 +63,13 @@ def test_the_services_choose_a_target_who_is_sent_lost_and_let_go(rig):
     assert stamp_of(targets[-1]) < camera.stamp_ns
     assert rig.call(topics.UNFOLLOW).success
     rig.until(lambda: rig.value("reidentifier", "target") == "none", camera.send)
+
+
+def test_the_example_drives_a_robot_that_takes_stamped_commands(rig):
+    commands = rig.listen(topics.Topic("cmd_vel", "geometry_msgs/TwistStamped", ""))
+    rig.process(sys.executable, FOLLOWER)
+    rig.until(lambda: commands)
+    assert stamp_of(commands[0]) > 0
 
 
 def test_the_example_follows_one_person_for_a_minute_while_others_cross_and_they_twice_leave_the_view(rig, scenery):

@@ -15,8 +15,8 @@ from street import Person
 
 from pedbayes_ros.intake.encodings import decode
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.graph import NODES
-from pedbayes_ros.ros.messages import header_of, stamp_of
+from pedbayes_ros.ros.launching.graph import NODES
+from pedbayes_ros.ros.messages.images import header_of, stamp_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -70,6 +70,23 @@ def test_obstacles_are_rings_around_people_empty_for_nobody_a_stop_when_blind_an
     rig.until(lambda: rig.says("detector", "no valid K") and rig.says("reidentifier", "no obstacles"), camera.send)
     rig.until_answered(camera, tracked)
     assert tracked[-1].status == tracked[-1].NO_CALIBRATION and stamp_of(clouds[-1]) < camera.stamp_ns
+
+
+def test_paths_lead_on_along_a_walkers_way_and_hold_no_line_when_blind(rig):
+    paths = rig.listen(topics.PATHS)
+    _, camera, _ = running(rig, foresight_s=2)
+    rig.until(lambda: paths, camera.send)
+    camera.stamp_ns += 10**10
+    for step in range(20):
+        camera.people = [Person("blue", -2 + 0.1 * step, 6)]
+        camera.send()
+        rig.until_answered(camera, paths)
+    across = np.sort(np.frombuffer(paths[-1].data, "<f4")[::3])
+    assert across[[0, -1]] == pytest.approx([-0.4, 2.2], abs=0.35) and np.diff(across).max() < 0.1
+    camera.stamp_ns += 10**10
+    camera.send(np.zeros((480, 640, 3), np.uint8))
+    rig.until_answered(camera, paths)
+    assert paths[-1].width == 0
 
 
 def test_the_cloud_holds_a_near_person_in_every_frame_that_validates_them(rig):

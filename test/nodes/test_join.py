@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pedbayes_ros.ros.join import Join
+from pedbayes_ros.ros.node.join import Join
 
 
 def test_the_newest_complete_set_is_taken_and_older_ones_go():

@@ -2,7 +2,6 @@
 
 import os
 import re
-import runpy
 import shutil
 import signal
 from pathlib import Path
@@ -128,17 +127,3 @@ def test_a_parents_own_process_survives_our_refusal(rig, tmp_path, argument, mes
     rig.until(lambda: rig.says("robot1/detector", message))
     rig.spin(2)
     assert launch.poll() is None and len(pids(rig)) == 5 and Path(f"/proc/{pids(rig, 'sleep')[0]}").exists()
-
-
-def test_the_monitors_launch_file_gives_nav2_our_parameters_in_a_namespace():
-    start = runpy.run_path(str(Path(__file__).parents[2] / "launch/collision_monitor.launch.py"))
-    context = pytest.importorskip("launch").LaunchContext()
-    context.launch_configurations.update(
-        monitor_params_file=str(start["SHIPPED"]), monitor_namespace="robot1", use_sim_time="false"
-    )
-    monitor, manager = start["start"](context)
-    for node in (monitor, manager):
-        node._perform_substitutions(context)
-        assert node.expanded_node_namespace == "/robot1"
-    (file, _), *_ = monitor._Node__expanded_parameter_arguments
-    assert "pedestrians.topic: pedestrians/obstacles" in Path(file).read_text()

@@ -4,8 +4,8 @@ import pytest
 from rig import sees
 
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.graph import NODES
-from pedbayes_ros.ros.messages import stamp_of
+from pedbayes_ros.ros.launching.graph import NODES
+from pedbayes_ros.ros.messages.images import stamp_of
 
 Transition = pytest.importorskip("lifecycle_msgs.msg").Transition
 
@@ -44,6 +44,24 @@ def test_a_manager_starts_pauses_resumes_and_ends_the_nodes(rig, one_process):
     manage(rig, "DEACTIVATE", "inactive", backwards)
     manage(rig, "CLEANUP", "unconfigured", backwards)
     manage(rig, "UNCONFIGURED_SHUTDOWN", "finalized", backwards)
+
+
+def test_a_node_that_is_respawned_comes_back_as_its_manager_had_left_it(rig):
+    tracked, camera, graph = rig.listen(topics.TRACKED), rig.camera(), rig.graph(autostart=False)
+
+    def respawn(node):
+        graph.processes[node].kill()
+        graph.processes[node].wait()
+        graph.start(node)
+
+    manage(rig, "CONFIGURE", "inactive")
+    manage(rig, "ACTIVATE", "active")
+    respawn("validator")
+    rig.until(sees(tracked), camera.send)
+    manage(rig, "DEACTIVATE", "inactive", ["localiser"])
+    respawn("localiser")
+    rig.until(lambda: rig.value("localiser", "received") == "0")
+    manage(rig, "ACTIVATE", "active", ["localiser"])
 
 
 def test_settings_take_effect_while_running_and_a_bad_value_leaves_the_old_one(rig):

@@ -7,7 +7,7 @@ import pytest
 from rig import PEDBAYES
 
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.messages import stamp_of
+from pedbayes_ros.ros.messages.images import stamp_of
 
 NUMBERS = (
     "left",

@@ -1,23 +1,23 @@
 """What a robot's stack does to the nodes, and that they never harm it."""
 
+import fcntl
 import os
-import re
-import signal
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
-import yaml
 from driving import stops
-from rig import sees, sees_after
+from rig import sees
 
 from pedbayes_ros.core.errors import REFUSED
 from pedbayes_ros.core.model_file import model_bytes
-from pedbayes_ros.ros import fast_dds, topics
-from pedbayes_ros.ros.graph import programs
-from pedbayes_ros.ros.messages import camera_info_message, header_of, stamp_of
-from pedbayes_ros.ros.processes import command
+from pedbayes_ros.ros import topics
+from pedbayes_ros.ros.launching.graph import programs
+from pedbayes_ros.ros.launching.processes import command
+from pedbayes_ros.ros.messages.images import camera_info_message, header_of, stamp_of
+from pedbayes_ros.ros.node import fast_dds
 
 serialised = pytest.importorskip("rclpy.serialization").serialize_message
 ROOT, ERROR = Path(__file__).parents[2], b"\x02"
@@ -133,21 +133,69 @@ def test_a_node_that_may_not_end_the_launch_stays_and_gives_its_reason(rig):
     assert rig.status("robot1/validator").level == ERROR and graph.processes["validator"].poll() is None
 
 
-@pytest.mark.parametrize("variable", [None, *fast_dds.USERS_VARIABLES])
-def test_fast_dds_gets_our_profile_unless_the_user_has_configured_it(monkeypatch, variable):
+@pytest.fixture
+def environment(monkeypatch):
     monkeypatch.setattr(os, "environ", {"AMENT_PREFIX_PATH": os.environ["AMENT_PREFIX_PATH"]})
-    if variable:
-        os.environ[variable] = "theirs"
-    fast_dds.use_own_profile()
-    ours = [value for value in os.environ.values() if value.endswith("fastdds_large_images.xml")]
-    assert len(ours) == (variable is None) and all(map(os.path.isfile, ours))
+    return os.environ
 
 
-@pytest.mark.parametrize("name", ["nav2_collision_monitor.yaml", "nav2_following.yaml"])
-def test_the_monitors_parameters_hold_on_each_release_and_in_a_namespace(name):
-    monitor = yaml.safe_load((ROOT / "config" / name).read_text())["collision_monitor"]["ros__parameters"]
-    assert monitor["use_sim_time"] is False  # Humble's launch file sets it only if it is there
-    assert monitor["pedestrians"]["topic"] == topics.OBSTACLES.name and "enable_stamped_cmd_vel" not in monitor
+@pytest.mark.parametrize("variable", fast_dds.USERS_VARIABLES)
+def test_fast_dds_is_left_as_the_user_has_configured_it(environment, variable):
+    environment[variable] = "theirs"
+    fast_dds.use_own_profile(sends_frames=True)
+    assert environment.keys() == {"AMENT_PREFIX_PATH", variable} and environment[variable] == "theirs"
+
+
+def own_profile(environment, sends_frames):
+    fast_dds.use_own_profile(sends_frames)
+    return ElementTree.parse(environment.pop(fast_dds.PROFILE_VARIABLES[0]))
+
+
+def test_the_static_graph_and_its_camera_fit_into_dockers_shared_memory(environment):
+    large, small = (int(own_profile(environment, one).find(".//{*}segment_size").text) for one in (True, False))
+    assert large > 2 * 128 * 65_500 and 2 * large + 4 * small < 0.8 * 64 * 2**20
+
+
+@pytest.mark.parametrize(("localhost_only", "transports"), [("0", 2), ("1", 1)])
+def test_humble_keeps_to_its_machine_when_asked(environment, localhost_only, transports):
+    environment |= {"ROS_DISTRO": "humble", "ROS_LOCALHOST_ONLY": localhost_only}
+    assert len(own_profile(environment, True).find(".//{*}userTransports")) == transports
+
+
+def test_only_the_segments_of_dead_processes_are_removed(tmp_path):
+    kept = ["fastrtps_0123456789abcdef", "fastrtps_0123456789abcdef_el", "fastrtps_port7411", "fastrtps_port7411_el"]
+    for name in (*kept, "fastdds_fedcba9876543210", "fastdds_fedcba9876543210_el"):
+        (tmp_path / name).touch()
+    with (tmp_path / kept[1]).open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        fast_dds.remove_dead_segments(tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == kept
+
+
+def test_a_second_publisher_that_is_idle_or_repeats_the_first_blinds_nothing(rig):
+    tracked, camera, other = rig.listen(topics.TRACKED), rig.camera(), rig.camera()
+    rig.graph(one_process=True)
+    rig.until(sees(tracked), camera.send)
+    tracked.clear()
+    rig.until(lambda: len(tracked) > 15, camera.send)
+    rig.until(lambda: len(tracked) > 30, lambda: (camera.send(), other.images.publish(camera.last)))
+    assert {message.status for message in tracked} == {tracked[0].OK}
+
+
+def test_clouds_that_come_too_seldom_for_the_monitor_are_named(rig):
+    camera = rig.camera()
+    rig.listen(topics.OBSTACLES)
+    rig.graph(one_process=True, stamp_by_arrival=True)
+    rig.until(lambda: rig.says("reidentifier", "stops the robot after 0.5 s"), camera.send, period_s=0.6)
+    assert int(rig.value("reidentifier", "obstacles_age_ms")) > 500
+
+
+def test_a_negative_stamp_is_dropped_and_counted(rig):
+    heard, camera = rig.listen(topics.CANDIDATES), rig.camera()
+    rig.graph(only=["detector"])
+    rig.until(lambda: rig.says("detector", "negative"), lambda: camera.send(header=header_of(-(10**9), "lens")))
+    assert not heard and int(rig.value("detector", "rejected")) > 0
+    rig.until(lambda: heard, camera.send)
 
 
 def test_nothing_depends_on_the_packages_own_init_file():
@@ -163,29 +211,3 @@ def test_colcon_test_has_the_tests_to_run():
     if not build.is_dir():
         pytest.skip("needs the build of `make setup`")
     assert "pytest" in subprocess.check_output(["ctest", "--show-only"], cwd=build, text=True)
-
-
-def kill_between_two_messages(process):
-    """Leaves its shared-memory port as Fast DDS 2.14 does if a reader is killed then: in use, and no more."""
-    in_use, listener_bytes, listeners = 1, 20, 1024
-    process.send_signal(signal.SIGSTOP)
-    os.waitid(os.P_PID, process.pid, os.WSTOPPED)
-    locks = [os.readlink(link) for link in Path(f"/proc/{process.pid}/fd").iterdir()]
-    ports = [lock.removesuffix("_el") for lock in locks if re.fullmatch(r"/dev/shm/fastrtps_port\d+_el", lock)]
-    if not ports:
-        pytest.skip("needs Fast DDS 2, with shared memory")
-    for port in ports:
-        with open(port, "r+b") as file:
-            file.seek(file.read().index(b"fastrtps\0") - listeners * listener_bytes)
-            file.write(bytes([in_use]))
-    process.kill()
-    process.wait()
-
-
-def test_output_resumes_after_a_kill_that_fast_dds_does_not_notice(rig):
-    validated, camera = rig.listen(topics.VALIDATED), rig.camera()
-    graph = rig.graph()
-    rig.until(sees(validated), camera.send)
-    kill_between_two_messages(graph.processes["localiser"])
-    graph.start("localiser")
-    rig.until(sees_after(validated, camera.stamp_ns), camera.send)

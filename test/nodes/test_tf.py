@@ -2,41 +2,11 @@
 
 import numpy as np
 import pytest
-from driving import Robot, Walker, stops
+from driving import Odometry, Robot, Walker, stops
 
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.messages import header_of
 
-tf2_ros = pytest.importorskip("tf2_ros", reason="needs ROS's tf2_ros")
-
-
-class Odometry:
-    def __init__(self, rig, camera, scenery, frame_id="lens"):
-        self._camera, self._scenery, self._frame_id = camera, scenery, frame_id
-        self._moving, self._static = (
-            tf2_ros.TransformBroadcaster(rig.node),
-            tf2_ros.StaticTransformBroadcaster(rig.node),
-        )
-        optical = self._link("camera_link", "lens", (0, 0, 0), (-0.5, 0.5, -0.5, 0.5))
-        self._static.sendTransform([self._link("base_link", "camera_link", (0, 0, 0.6), (0, 0, 0, 1)), optical])
-
-    def _link(self, parent, child, shift, turn, stamp_ns=0):
-        link = topics.Topic("", "geometry_msgs/TransformStamped", "").load()(child_frame_id=child)
-        link.header, translation, rotation = (
-            header_of(stamp_ns, parent),
-            link.transform.translation,
-            link.transform.rotation,
-        )
-        translation.x, translation.y, translation.z = map(float, shift)
-        rotation.x, rotation.y, rotation.z, rotation.w = map(float, turn)
-        return link
-
-    def send(self, robot, *walkers, has_tf=True):
-        stamp_ns = self._camera.stamp_ns + 10**8
-        if has_tf:
-            turn = 0, 0, np.sin(robot.yaw / 2), np.cos(robot.yaw / 2)
-            self._moving.sendTransform(self._link("odom", "base_link", (robot.x, robot.y, 0), turn, stamp_ns))
-        self._camera.send(self._scenery.picture(robot, walkers), header=header_of(stamp_ns, self._frame_id))
+pytest.importorskip("tf2_ros", reason="needs ROS's tf2_ros")
 
 
 def in_odom(people):

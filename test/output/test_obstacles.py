@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 import yaml
 
-from pedbayes_ros.core.people import RING_HEIGHT_M, RING_POINTS, People, rings
+from pedbayes_ros.core.people import RADIUS_M, RING_HEIGHT_M, RING_POINTS, People, rings
 from pedbayes_ros.core.scene import Ground, GroundSource, Scene
 from pedbayes_ros.core.view import View
 from pedbayes_ros.output.obstacles import ellipses
-from pedbayes_ros.core.people import RADIUS_M
 
 CONFIG = Path(__file__).parents[2] / "config"
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.datasets.still import Figure, Still
+from pedbayes_ros.detection.stance import LYING_ASPECT
 
 # A row: the visible box's corners, whether it is to be found, whether the body is upright, whether the box ends on the
 # ground, and the rows of head and feet.
@@ -11,7 +12,7 @@ CORNERS, WANTED, UPRIGHT, ON_GROUND, BODY_ROWS = slice(0, 4), 4, 5, 6, slice(7, 
 COLUMNS = 9
 HEAD, SHOULDERS, HIPS, KNEES, ANKLES = slice(0, 5), slice(5, 7), slice(11, 13), slice(13, 15), slice(15, 17)
 HIP_SHARE, KNEE_SHARE = 0.48, 0.72  # of a body's height, from the top
-STANDING_ASPECT, LYING_ASPECT, BORDER_PX = 2.3, 0.8, 3
+STANDING_ASPECT, BORDER_PX = 2.3, 3
 UPRIGHT_COSINE = 0.85  # of the trunk's angle to the vertical
 UNKNOWN = np.nan
 

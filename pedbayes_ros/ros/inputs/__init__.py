@@ -1,0 +1,1 @@
+"""The detector's inputs: the camera, depth, tf and another detector."""

@@ -1,0 +1,1 @@
+"""Starting the graph, with `ros2 launch` or without."""

@@ -1,0 +1,1 @@
+"""What every node is made of: its lifecycle, parameters, subscriptions, work and diagnostics."""

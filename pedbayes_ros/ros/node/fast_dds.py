@@ -1,0 +1,48 @@
+"""Gives Fast DDS shared memory that a killed reader cannot clog, unless the user has configured it.
+
+Buffers that were sent to a dead reader stay in the writer's segment. In the default one of 512 kB they may leave no
+hole for a frame's fragment, and frames then stop for good. config/fastdds_large_images.xml says why ours cannot fill.
+"""
+
+import contextlib
+import fcntl
+import os
+import re
+from pathlib import Path
+
+from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
+
+PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+USERS_VARIABLES = (*PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS", "FASTDDS_ENVIRONMENT_FILE", "ROS_DISCOVERY_SERVER")
+USERS_FILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")  # in the working folder
+SMALL_SEGMENT_BYTES = 3_000_000  # for a node that sends no frames: Docker gives all processes 64 MB together
+
+
+def use_own_profile(sends_frames: bool) -> None:
+    """Before `rclpy.init`. Other middlewares do not read it."""
+    if any(map(os.environ.get, USERS_VARIABLES)) or any(map(os.path.exists, USERS_FILES)):
+        return
+    try:
+        profile = Path(get_package_share_directory("pedbayes_ros"), "config/fastdds_large_images.xml").read_text()
+    except PackageNotFoundError:
+        return
+    if not sends_frames:
+        profile = re.sub(r"(?<=<segment_size>)\d+", str(SMALL_SEGMENT_BYTES), profile)
+    # Humble keeps to this machine by adding a transport for it, beside which ours for the network must not stand.
+    if os.environ.get("ROS_DISTRO") == "humble" and os.environ.get("ROS_LOCALHOST_ONLY") == "1":
+        profile = re.sub(r"<transport_id>network</transport_id>(?=\s*</userTransports>)", "", profile)
+    os.write(file := os.memfd_create("profile"), profile.encode())
+    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+    is_version_3 = any(Path(prefix, "lib/libfastdds.so").exists() for prefix in prefixes)
+    os.environ[PROFILE_VARIABLES[is_version_3]] = f"/proc/self/fd/{file}"
+    remove_dead_segments(Path("/dev/shm"))
+
+
+def remove_dead_segments(folder: Path) -> None:
+    """As `fastdds shm clean` does: a killed process leaves its segment behind, and nobody holds the lock on it."""
+    for segment in folder.glob("fast*_" + "[0-9a-f]" * 16):
+        lock = Path(f"{segment}_el")
+        with contextlib.suppress(OSError), lock.open() as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            segment.unlink()
+            lock.unlink()
