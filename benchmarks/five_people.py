@@ -5,7 +5,8 @@ import numpy as np
 from benchmarks.labels import frames_seen, visibility
 from benchmarks.peers import fps_of
 from pedbayes_ros import recipes
-from pedbayes_ros.appearance.appearance import FIRST_VIEWS, AppearanceSettings, Likeness
+from pedbayes_ros.appearance.appearance import AppearanceSettings
+from pedbayes_ros.appearance.likeness import FIRST_VIEWS, Likeness
 from pedbayes_ros.core.model import Model
 from pedbayes_ros.core.pyramid import Pyramid
 from pedbayes_ros.datasets.sequence import BOX, FRAME, ID

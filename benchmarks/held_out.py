@@ -36,7 +36,7 @@ class HeldOut:
         self.base, self._recordings = load_model(), {}
         for network in NETWORKS:
             self.base = self.base.with_part(network, {})
-        self._stem, self.base = self.base.part("appearance/stem"), self.base.with_part("appearance", {})
+        self.base = self.base.with_part("appearance", {})
         package = Path(pedbayes_ros.__file__).parent
         files = [file for name in LEARNING_CODE for file in sorted((package / name).rglob("*.py"))]
         content = b"".join(file.read_bytes() for file in files) + str(list(self.sequences)).encode()
@@ -73,7 +73,7 @@ class HeldOut:
             for network in NETWORKS:
                 model = train_default(self.training_set(name, network), model, network, static=False)
             others = [found for other, found in self.sightings.items() if town_of(other) != town_of(name)]
-            model = train_appearance(others, model, self._stem)
+            model = train_appearance(others, model)
             model = model.with_part("detection", detection_curve(self.training_set(name, BEHIND_NETWORK), model))
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(model_bytes(model))

@@ -19,8 +19,8 @@ collision_monitor:
       min_points: 1  # the cloud has no stray points, and those of a wide ring are far apart
       holonomic: false
       velocity_polygons: [turning, forward, backward]
-      turning:
-        points: "[[0.3, 0.3], [0.3, -0.3], [-0.3, -0.3], [-0.3, 0.3]]"
+      turning:  # next to nothing, so that it can always turn. If yours is not round, put in what its corners sweep
+        points: "[[0.001, 0.001], [0.001, -0.001], [-0.001, -0.001], [-0.001, 0.001]]"
         linear_min: -0.001
         linear_max: 0.001
         theta_min: -100.0

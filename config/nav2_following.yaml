@@ -37,7 +37,7 @@ collision_monitor:
       holonomic: false
       velocity_polygons: [turning, forward, backward]
       turning:
-        points: "[[0.3, 0.3], [0.3, -0.3], [-0.3, -0.3], [-0.3, 0.3]]"
+        points: "[[0.001, 0.001], [0.001, -0.001], [-0.001, -0.001], [-0.001, 0.001]]"
         linear_min: -0.001
         linear_max: 0.001
         theta_min: -100.0

@@ -1,5 +1,6 @@
 // pedbayes_ros._conv: runs the convolutional networks. Channels come last.
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -9,27 +10,42 @@
 
 #define KERNEL_BODY "conv_layer.h"
 #include "widths.h"
+// After widths.h, whose namespaces it adds to.
+#include "dots.h"
 
 constexpr int MostKernel = 7, MostStride = 4, MostPictureSide = 8192;
+constexpr int LeastForBytes = 64;  // outputs. With fewer, quantising the inputs costs more than it saves
 
-// The weights in the order in which they are read: a panel of output channels at a time.
-static std::vector<float> packed(const Array<float>& kernel, int panel) {
+// The weights in the order in which they are read: a panel of output channels at a time, each with `group` inputs.
+template <class T, class Convert>
+static Aligned<T> packed(const Array<float>& kernel, int panel, int group, Convert convert) {
   const int outputs = kernel.shape(3), rows = kernel.size() / outputs;
-  std::vector<float> found;
+  Aligned<T> found;
   found.reserve(kernel.size());
   for (int first = 0; first < outputs; first += panel)
-    for (int row = 0; row < rows; row++) {
-      const float* weights = kernel.data() + row * outputs + first;
-      found.insert(found.end(), weights, weights + std::min(panel, outputs - first));
-    }
+    for (int row = 0; row < rows; row += group)
+      for (int channel = first; channel < std::min(first + panel, outputs); channel++)
+        for (int i = 0; i < group; i++) found.push_back(convert(kernel.data()[(row + i) * outputs + channel], channel));
   return found;
+}
+
+static void quantise_weights(Layer& layer, const Array<float>& kernel, int panel) {
+  layer.steps.assign(layer.outputs, 1e-20f), layer.byte_sums.assign(layer.outputs, 0);
+  for (int row = 0; row < layer.depth(); row++)
+    for (int channel = 0; channel < layer.outputs; channel++)
+      layer.steps[channel] = std::max(layer.steps[channel], std::abs(kernel.data()[row * layer.outputs + channel]) / 127);
+  layer.bytes = packed<int8_t>(kernel, panel, 4, [&](float weight, int channel) {
+    const int steps = std::lrint(weight / layer.steps[channel]);
+    layer.byte_sums[channel] += steps;
+    return int8_t(steps);
+  });
 }
 
 class Network {
  public:
   Network(std::vector<Array<float>> kernels, std::vector<Array<float>> biases, Array<int> wiring, int outputs,
-          int lanes)
-      : lanes_(lanes) {
+          int lanes, bool in_bytes)
+      : lanes_(WITH_LANES(lanes, Lanes)), convolve_bytes_(in_bytes ? eight_bits(lanes_) : nullptr) {
     require(!kernels.empty() && kernels.size() == biases.size() && wiring.ndim() == 2 &&
                 size_t(wiring.shape(0)) == kernels.size() && wiring.shape(1) == 4,
             "each layer needs a kernel, a bias and a row of wiring");
@@ -56,6 +72,8 @@ class Network {
     return heads;
   }
 
+  std::string path() const { return std::to_string(lanes_) + " lanes, " + (convolve_bytes_ ? "8" : "32") + " bits"; }
+
  private:
   // The plan's maps are scratch space.
   std::unique_lock<std::mutex> one_caller_at_a_time() {
@@ -68,7 +86,9 @@ class Network {
     Map& first = plan_->input();
     const int row = first.width * first.channels;
     for (int y = 0; y < first.height; y++) std::copy_n(in + size_t(y) * row, row, first.at(y, 0));
-    for (size_t i = 0; i < layers_.size(); i++) WITH_LANES(lanes_, convolve(layers_[i], plan_->steps[i]));
+    for (size_t i = 0; i < layers_.size(); i++)
+      if (layers_[i].bytes.empty()) WITH_LANES(lanes_, convolve(layers_[i], plan_->steps[i]));
+      else convolve_bytes_(layers_[i], plan_->steps[i]);
   }
 
   void add(const Array<float>& kernel, const Array<float>& bias, const int* wiring) {
@@ -87,13 +107,18 @@ class Network {
     require((layer.depthwise || kernel.shape(2) == layer.inputs) && layer.outputs % 16 == 0 &&
                 bias.size() == layer.outputs && (layer.plus == NoMap || channels_[layer.plus] == layer.outputs),
             "a layer's channels must fit its input, its bias and what is added to it, and be a multiple of 16");
-    layer.weights = packed(kernel, WITH_LANES(lanes_, Panel));
+    const int panel = WITH_LANES(lanes_, Panel);
+    const Layer* source = layer.source ? &layers_[layer.source - 1] : nullptr;
+    layer.zero = source && source->relu && source->plus == NoMap ? 0 : 128;
+    if (convolve_bytes_ && source && !layer.depthwise && layer.outputs >= LeastForBytes) quantise_weights(layer, kernel, panel);
+    else layer.weights = packed<float>(kernel, panel, 1, [](float weight, int) { return weight; });
     layer.bias.assign(bias.data(), bias.data() + bias.size());
     channels_.push_back(layer.outputs);
     layers_.push_back(std::move(layer));
   }
 
   int lanes_;
+  ConvolveBytes convolve_bytes_;
   std::mutex mutex_;
   std::vector<int> channels_;  // of each map
   std::vector<Layer> layers_;
@@ -103,7 +128,8 @@ class Network {
 PYBIND11_MODULE(_conv, module) {
   using namespace py::literals;
   py::class_<Network>(module, "Network")
-      .def(py::init<std::vector<Array<float>>, std::vector<Array<float>>, Array<int>, int, int>(),
-           "kernels"_a, "biases"_a, "wiring"_a, "outputs"_a, "lanes"_a = 16)
+      .def(py::init<std::vector<Array<float>>, std::vector<Array<float>>, Array<int>, int, int, bool>(),
+           "kernels"_a, "biases"_a, "wiring"_a, "outputs"_a, "lanes"_a = 16, "in_bytes"_a = true)
+      .def_property_readonly("path", &Network::path)
       .def("run", &Network::run, "picture"_a);
 }

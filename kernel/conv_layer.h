@@ -2,6 +2,18 @@
 constexpr int Panel = 2 * Lanes;
 constexpr int Tile = Lanes == 16 ? 10 : 6;
 
+template <int Vectors>
+[[gnu::always_inline]] inline void finish_tile(const Layer& layer, const Floats (*sum)[Vectors], const Pixel* pixels, int channel) {
+  const bool relu = layer.relu, adds = layer.plus != NoMap;
+#pragma GCC unroll 16
+  for (int p = 0; p < Tile; p++)
+    for (int v = 0; v < Vectors; v++) {
+      const int at = channel + v * Lanes;
+      const Floats value = relu ? positive(sum[p][v]) : sum[p][v];
+      store(pixels[p].out + at, adds ? value + load(pixels[p].plus + at) : value);
+    }
+}
+
 template <int Vectors, bool Depthwise>
 inline void convolve_tile(const Layer& layer, size_t pitch, const Pixel* pixels, int channel) {
   Floats sum[Tile][Vectors];
@@ -20,14 +32,7 @@ inline void convolve_tile(const Layer& layer, size_t pitch, const Pixel* pixels,
       for (int p = 0; p < Tile; p++)
         for (int v = 0; v < Vectors; v++)
           sum[p][v] += load(weight + v * Lanes) * (Depthwise ? load(corner[p] + i + v * Lanes) : all(corner[p][i]));
-  const bool relu = layer.relu, adds = layer.plus != NoMap;
-#pragma GCC unroll 16
-  for (int p = 0; p < Tile; p++)
-    for (int v = 0; v < Vectors; v++) {
-      const int at = channel + v * Lanes;
-      const Floats value = relu ? positive(sum[p][v]) : sum[p][v];
-      store(pixels[p].out + at, adds ? value + load(pixels[p].plus + at) : value);
-    }
+  finish_tile<Vectors>(layer, sum, pixels, channel);
 }
 
 template <bool Depthwise>

@@ -1,33 +1,51 @@
 // A network's layers, and where each of their pixels lies in memory for one size of picture.
 #include <algorithm>
+#include <cstdint>
 #include <deque>
+#include <new>
 #include <stdexcept>
 #include <vector>
 
 constexpr int NoMap = -1;
 
+// A vector that is loaded across two cache lines costs twice as much.
+template <class T>
+struct OnCacheLines {
+  using value_type = T;
+  static constexpr std::align_val_t Line{64};
+  T* allocate(size_t count) { return static_cast<T*>(operator new(count * sizeof(T), Line)); }
+  void deallocate(T* values, size_t) { operator delete(values, Line); }
+  bool operator==(OnCacheLines) const { return true; }
+  bool operator!=(OnCacheLines) const { return false; }
+};
+template <class T>
+using Aligned = std::vector<T, OnCacheLines<T>>;
+
 // out = relu(convolution(maps[source]) + bias) + maps[plus]. Map 0 is the picture, and map n is the nth layer's.
 struct Layer {
   int source, stride, plus, size, inputs, outputs;
   bool relu, depthwise;
-  std::vector<float> weights, bias;
+  Aligned<float> weights, bias;
+  // In place of the weights, where the layer runs in eight bits.
+  Aligned<int8_t> bytes;
+  Aligned<int32_t> byte_sums;  // of each output channel
+  Aligned<float> steps;        // the value of one, in each output channel
+  int zero;                    // the byte that stands for an input of 0
+
+  int depth() const { return size * size * inputs; }
 };
 
 // A picture with a border of zeros.
 struct Map {
   int height, width, channels, border;
   int last_reader = 0;  // after that layer, its memory may serve another map of the same shape
-  std::vector<float> values;
+  Aligned<float> values;
 
   Map(int height, int width, int channels, int border)
       : height(height), width(width), channels(channels), border(border),
-        values(size_t(height + 2 * border) * pitch() + CacheLine) {}
+        values(size_t(height + 2 * border) * pitch()) {}
   size_t pitch() const { return size_t(width + 2 * border) * channels; }
-  float* at(int y, int x) {
-    const size_t misalignment = reinterpret_cast<size_t>(values.data()) / sizeof(float) % CacheLine;
-    return &values[CacheLine - misalignment + (y + border) * pitch() + (x + border) * channels];
-  }
-  static constexpr int CacheLine = 16;  // floats
+  float* at(int y, int x) { return &values[(y + border) * pitch() + (x + border) * channels]; }
 };
 
 struct Pixel {

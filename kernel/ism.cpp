@@ -19,9 +19,9 @@ PYBIND11_MODULE(_ism, module) {
   module.def("shape_contexts", shape_contexts);
   module.def("best_matches", best_matches);
   module.def("paint", paint);
-  py::class_<Matched>(module, "Matched").def(py::init<Array<float>, Array<int32_t>, Array<float>>());
+  py::class_<Matched>(module, "Matched").def(py::init<Array<float>, Array<int32_t>, Array<float>, Array<float>>());
   py::class_<Voter>(module, "Voter")
-      .def(py::init<Array<int32_t>, Array<float>>())
+      .def(py::init<Array<int32_t>, Array<float>, Array<float>>())
       .def("accumulate", &Voter::accumulate)
       .def("climb", &Voter::climb);
 }

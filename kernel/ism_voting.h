@@ -1,31 +1,42 @@
 // Generalised Hough voting for a person's centre and height (Seemann et al., Eq. 8-9), and top-down segmentation.
 
-// Features: rows of x, y, sigma and grey level; for each, its matching entries (-1 for none) and how strongly it activates them.
+// Features: rows of x, y, sigma and grey level; for each, its matching entries (-1 for none), how strongly it activates
+// them, and a signature. A vote fades with the distance between its feature's signature and its occurrence's.
 struct Matched {
   Array<float> points;
   Array<int32_t> entries;
-  Array<float> activation;
-  Matched(Array<float> points, Array<int32_t> entries, Array<float> activation)
-      : points(points), entries(entries), activation(activation) {
+  Array<float> activation, signatures;
+  Matched(Array<float> points, Array<int32_t> entries, Array<float> activation, Array<float> signatures)
+      : points(points), entries(entries), activation(activation), signatures(signatures) {
     require(points.ndim() == 2 && points.shape(1) == 4 && entries.ndim() == 2 && entries.shape(0) == points.shape(0) &&
-                activation.size() == entries.size(), "each feature needs a point, entries and activations");
+                activation.size() == entries.size() && signatures.ndim() == 2 && signatures.shape(0) == points.shape(0),
+            "each feature needs a point, entries, activations and a signature");
   }
 };
 
 using Triple = std::array<float, 3>;
-using Radii = std::array<float, 4>;  // of a kernel: x, y and height as shares of the height, and grey levels
+using Radii = Triple;  // of a kernel: x, y and height, as shares of the height
+
+static float squared_distance(const float* a, const float* b, int length) {
+  float sums[8] = {}, sum = 0;
+  int i = 0;
+  for (; i + 8 <= length; i += 8)
+    for (int k = 0; k < 8; k++) sums[k] += (a[i + k] - b[i + k]) * (a[i + k] - b[i + k]);
+  for (; i < length; i++) sum += (a[i] - b[i]) * (a[i] - b[i]);
+  return sum + ((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+}
 
 class Voter {
  public:
-  // A row of `table` is the centre's offset x, y in body heights, the body's height in sigmas, the
-  // feature's grey level, and a weight.
-  Voter(Array<int32_t> entries, Array<float> table) {
-    require(table.ndim() == 2 && table.shape(1) == 5 && entries.size() == table.shape(0), "each occurrence needs an entry");
+  // A row of `table` is the centre's offset x, y in body heights, the body's height in sigmas, and a weight.
+  Voter(Array<int32_t> entries, Array<float> table, Array<float> signatures) : signatures(signatures) {
+    require(table.ndim() == 2 && table.shape(1) == 4 && entries.size() == table.shape(0) && signatures.ndim() == 2 &&
+                signatures.shape(0) == table.shape(0), "each occurrence needs an entry and a signature");
     for (int i = 0; i < entries.size(); i++) {
-      const float* row = table.data() + 5 * size_t(i);
+      const float* row = table.data() + 4 * size_t(i);
       require(entries.data()[i] >= 0 && entries.data()[i] < 1 << 20, "an entry is out of range");
-      require(std::isfinite(row[0] + row[1] + row[2] + row[3] + row[4]) && row[2] > 0, "an occurrence is out of range");
-      occurrences.push_back({row[0], row[1], row[2], row[3], row[4], entries.data()[i], i});
+      require(std::isfinite(row[0] + row[1] + row[2] + row[3]) && row[2] > 0, "an occurrence is out of range");
+      occurrences.push_back({row[0], row[1], row[2], row[3], entries.data()[i], i});
       reach_x = std::max(reach_x, std::abs(row[0])), reach_y = std::max(reach_y, std::abs(row[1]));
     }
     std::sort(occurrences.begin(), occurrences.end(),
@@ -75,7 +86,7 @@ class Voter {
 
  private:
   struct Occurrence {
-    float x, y, ratio, grey, weight;
+    float x, y, ratio, weight;
     int entry, row;
   };
   struct Vote {
@@ -85,6 +96,7 @@ class Voter {
   };
   std::vector<Occurrence> occurrences;  // by entry, then by ratio
   std::vector<int> starts, slot;        // `slot` is scratch: where an occurrence's vote is, within one kernel
+  Array<float> signatures;
   float reach_x = 0, reach_y = 0;
 
   template <class Take>
@@ -107,7 +119,9 @@ class Voter {
   // The votes inside the kernel. An occurrence counts once, by its best vote, however many features hit it.
   std::vector<Vote> support(const Matched& features, Triple at, Radii radii) {
     std::vector<Vote> votes;
-    const float tallest = at[2] * (1 + radii[2]), per_grey = 1 / radii[3];
+    const float tallest = at[2] * (1 + radii[2]);
+    const int length = signatures.shape(1);
+    require(!length || features.signatures.shape(1) == length, "the signatures differ in length");
     const Triple scale{1 / (radii[0] * at[2]), 1 / (radii[1] * at[2]), 1 / (radii[2] * at[2])};
     for (int k = 0; k < features.points.shape(0); k++) {
       const float* point = features.points.data() + 4 * k;
@@ -115,8 +129,10 @@ class Voter {
       if (std::abs(point[1] - at[1]) > (reach_y + radii[1]) * tallest) continue;
       each_vote(features, k, at[2] * (1 - radii[2]), tallest, [&](int index, float x, float y, float height, float weight) {
         float dx = (x - at[0]) * scale[0], dy = (y - at[1]) * scale[1], dh = (height - at[2]) * scale[2];
-        float dg = (point[3] - occurrences[index].grey) * per_grey;
-        Vote vote{{x, y, height}, weight, 1 - dx * dx - dy * dy - dh * dh - dg * dg, k, index};
+        Vote vote{{x, y, height}, weight, 1 - dx * dx - dy * dy - dh * dh, k, index};
+        if (!(vote.closeness > 0)) return;
+        const float *seen = features.signatures.data() + k * length, *learnt = signatures.data() + occurrences[index].row * length;
+        vote.closeness -= squared_distance(seen, learnt, length);
         if (!(vote.closeness > 0)) return;
         if (slot[index] < 0) slot[index] = votes.size(), votes.push_back(vote);
         else if (Vote& rival = votes[slot[index]]; vote.closeness * weight > rival.closeness * rival.weight) rival = vote;

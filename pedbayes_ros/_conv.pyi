@@ -9,8 +9,18 @@ class Network:
     the stride, whether there is a ReLU, and the map that is added (-1 for none), enlarged if it is half the size.
     """
 
-    def __init__(self, kernels: list[Array], biases: list[Array], wiring: Array, outputs: int, lanes: int = 16) -> None:
-        """Each head must have `outputs` channels."""
+    path: str  # the vector width and the arithmetic that this processor allows
+
+    def __init__(
+        self,
+        kernels: list[Array],
+        biases: list[Array],
+        wiring: Array,
+        outputs: int,
+        lanes: int = 16,
+        in_bytes: bool = True,
+    ) -> None:
+        """Each head must have `outputs` channels. Large dense layers run in eight bits, where the processor can."""
 
     def run(self, picture: Array) -> list[Array]:
         """The heads: each map (height, width, channels) that no layer reads."""

@@ -1,9 +1,7 @@
 """Chooses each stage's classes, by the model's recipe and by the detector's name."""
 
 from pedbayes_ros.appearance.appearance import Appearance, AppearanceSettings
-from pedbayes_ros.appearance.learnt import LearntMatcher
-from pedbayes_ros.appearance.matcher import Matcher
-from pedbayes_ros.appearance.printed import PrintedMatcher
+from pedbayes_ros.appearance.descriptors import NetworkCells, ShapeContexts
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_NETWORK, BEHIND_OTHERS, Model
 from pedbayes_ros.detection.detector import Detector
@@ -13,8 +11,6 @@ from pedbayes_ros.detection.network import PersonNetwork
 from pedbayes_ros.detection.onnx import OnnxDetector
 from pedbayes_ros.detection.proposers import HogAndNetwork, PrintedHog, Proposer
 from pedbayes_ros.detection.settings import DetectorSettings
-from pedbayes_ros.ism.general import GeneralModel
-from pedbayes_ros.ism.instance import THINNING
 from pedbayes_ros.localisation.localiser import Localiser
 from pedbayes_ros.localisation.printed import PrintedLocaliser
 from pedbayes_ros.localisation.through_time import LocaliserThroughTime
@@ -66,12 +62,8 @@ def tracker(
 
 def appearance(model: Model, settings: AppearanceSettings) -> Appearance:
     part, silhouette = model.part("appearance"), model.part("ism")["silhouette"]
-    matcher: Matcher
-    if model.recipe == "paper":
-        matcher = PrintedMatcher(GeneralModel(model.part("ism"), thinning=THINNING))
-    else:
-        matcher = LearntMatcher(part, silhouette)
-    return Appearance(part.part("curves"), silhouette, matcher, settings)
+    descriptor = ShapeContexts(model.part("ism")) if model.recipe == "paper" else NetworkCells(part, silhouette)
+    return Appearance(part.part("curves"), silhouette, descriptor, settings)
 
 
 def _proposer(name: str, model: Model, settings: DetectorSettings) -> Proposer:

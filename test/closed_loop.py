@@ -71,7 +71,7 @@ class Loop:
         random = np.random.default_rng(seed)
         self.robot, self.camera.stamp_ns = Robot(height_m=random.uniform(0.4, 1.2)), self.camera.stamp_ns + 20 * 10**9
         self._odometry.mount(self.robot.height_m)
-        self._scenery.heading = random.uniform(0, math.tau)
+        self._scenery.heading = random.uniform(-1.9, -0.6)  # there the backdrop is the right way up
         start, self._commanded_s = self.robot, -math.inf
 
         def wait():

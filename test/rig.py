@@ -22,6 +22,7 @@ from sensor_msgs.msg import CameraInfo, Image  # noqa: E402
 
 from pedbayes_ros.ros.launching.processes import Graph  # noqa: E402
 from pedbayes_ros.ros.messages.images import camera_info_message, header_of, stamp_of  # noqa: E402
+from pedbayes_ros.ros.node import fast_dds  # noqa: E402
 from pedbayes_ros.ros.topics import Topic  # noqa: E402
 
 WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
@@ -43,9 +44,11 @@ class Rig(ExitStack):
             "ROS_LOG_DIR": str(folder),
         }
         context = rclpy.Context()
-        rclpy.init(context=context, domain_id=domain, signal_handler_options=rclpy.SignalHandlerOptions.NO)
+        with fast_dds.own_profile(sends_frames=True):  # as the manual asks of a camera's driver
+            rclpy.init(context=context, domain_id=domain, signal_handler_options=rclpy.SignalHandlerOptions.NO)
+            self.node = rclpy.create_node("rig", context=context)
         self.callback(context.shutdown)
-        self.node, self._executor = rclpy.create_node("rig", context=context), SingleThreadedExecutor(context=context)
+        self._executor = SingleThreadedExecutor(context=context)
         self.callback(self.node.destroy_node)
         self._executor.add_node(self.node)
         self._reports, self._clients = {}, {}

@@ -55,6 +55,13 @@ def test_a_cover_on_one_side_frees_nobody_behind_it(drive):
     assert result.people.scene.status == Status.OK and result.people.is_held.tolist() == [True]
 
 
+def test_a_box_on_what_blinds_the_camera_holds_nobody_once_that_is_gone(drive):
+    trip, black = drive(BOXES), np.zeros((480, 640, 3), np.uint8)
+    for _ in range(20):
+        trip.frame(Robot(), Walker("dark", 0.4, 0), image=black)
+    assert clearance_m([trip.frame(Robot()) for _ in range(3)][-1], Robot()) == np.inf
+
+
 def test_a_reset_is_no_observation(drive):
     trip = drive(BOXES | {"hold_s": 3})
     walk_up(trip, Robot(), 0.3)

@@ -94,7 +94,7 @@ def test_a_model_with_a_bad_array_is_refused_at_the_start(tmp_path, change):
 
 def test_each_array_is_checked_at_the_start_though_the_table_of_shapes_agrees_with_it(model):
     for name, array in model.arrays.items():
-        if not array.ndim or re.search(r"/roots$|person/(kernel|bias)[1-9]", name):  # any number of trees is a forest
+        if not array.ndim or re.search(r"/roots$|person/(kernel|bias)[1-9]|appearance/codebook", name):  # any number
             continue
         damaged = Model(model.arrays | {name: array[:-1]}, model.record)
         if not damage(damaged):

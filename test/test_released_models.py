@@ -73,7 +73,7 @@ def test_the_default_recipe_keeps_all_that_has_a_stage(default_recipe):
     names = json.loads(str(written["shapes"]))
     changed = {name for name in names if not np.array_equal(written[name], old.arrays.get(name))}
     gone = {"look", "near", "history", "width", "detector_share"}
-    rewritten = ("behind_hog/prior", "behind_hog/occlusion", "behind_others/confidence")
+    rewritten = ("appearance/", "behind_hog/prior", "behind_hog/occlusion", "behind_others/confidence")
     if written["format_version"] == 1:
         rewritten += ("behind_hog/confidence", "behind_hog/size", "behind_others/size", "behind_others/prior")
     assert not {name for name in changed if gone.isdisjoint(name.split("/")) and not name.startswith(rewritten)}
@@ -104,5 +104,5 @@ def test_the_papers_recipe_gives_what_it_gave(paper_recipe, street):
     scored = [scene.frame(*PEOPLE) for _ in range(3)][-1].scored
     expected = np.loadtxt(HERE / "released/paper-0.1.0.txt")
     best = scored[np.argsort(-scored.score)[: len(expected)]]
-    assert not old.notes and best.boxes == pytest.approx(expected[:, :4], abs=0.5)
+    assert "appearance" in old.notes[0] and best.boxes == pytest.approx(expected[:, :4], abs=0.5)
     assert best.probability == pytest.approx(expected[:, 4], abs=0.05)

@@ -14,22 +14,26 @@ RELEASED_NEAR_CHECKSUM = 0x1FCAEF36  # of `near/output` in the default model of 
 HEAD_CHANNELS = 16
 STILL_USED = ("prior_log_odds", "ground/", "size/", "foreground/")
 NOTE = (
-    "is of an earlier release. Its second look has no stage any more, nor have its edges look, near and history. "
-    "`pedbayes train` on stills teaches the person network in their place, and on sequences its edges"
+    "is of an earlier release. Its second look has no stage any more, nor have its edges look, near and history, or "
+    "its appearance's bands. `pedbayes train` on stills teaches the person network in their place, and on sequences "
+    "its edges and the appearance"
+)
+PAPERS_NOTE = (
+    "is of an earlier release. Its appearance's curves do not fit today's scores, so the shipped ones stand in"
 )
 
 
 def migrated(model: Model, version: int, default: Model) -> Model:
     if version < 2:
-        model = _from_format_1(model, default)
+        model = _from_format_1(model)
     near, model = model.part("near"), model.without("look")
     if near and zlib.crc32(near["output"].tobytes()) != RELEASED_NEAR_CHECKSUM:
         model = model.with_part("person", _with_one_head(near)).learnt("person", model.trained_on.get("near", []))
     else:
         model = _with(default, "person", model)
-    model = _with(default, "detection", model)
+    model = _with(default, "appearance", _with(default, "detection", model))
     if model.recipe == "paper":
-        return model
+        return dataclasses.replace(model, notes=(PAPERS_NOTE,))
     model = _with(default, "behind_ism", _with(default, BEHIND_NETWORK, model.without("near")))
     others = _kept(model.part(BEHIND_OTHERS), "occlusion/")
     of_network = {name: default.part(BEHIND_HOG)[name] for name in ("prior_log_odds", "network/line")}
@@ -55,9 +59,7 @@ def _with_one_head(near: Part) -> Part:
     return near
 
 
-def _from_format_1(model: Model, default: Model) -> Model:
-    """It gains the appearance's curves, which 0.1.0 had in its source."""
-    model = _with(default, "appearance", model)
+def _from_format_1(model: Model) -> Model:
     if model.recipe == "paper":
         return model
     for network in (BEHIND_HOG, BEHIND_OTHERS):

@@ -4,6 +4,7 @@ from pedbayes_ros.core.model import BEHIND_HOG, BEHIND_NETWORK, BEHIND_OTHERS, M
 
 # A word stands for a length that is free, and the same wherever it comes.
 Shapes = dict[str, tuple[int | str, ...]]
+_CURVES: Shapes = {"colour": (6,), "alone": (7,), "both": (7,), "margin": ()}
 _OF_EVERY_RECIPE: Shapes = {
     "hog/weights": (3781,),
     "person/wiring": ("layers", 4),
@@ -21,14 +22,11 @@ _OF_EVERY_RECIPE: Shapes = {
     "ism/patches": ("features", 18),
     "ism/silhouette": (28, 10),
     "ism/typical_scores": (3,),
-    "appearance/stem/wiring": (5, 4),
-    "appearance/projection": (118, "projected"),
-    "appearance/typical": (7, "projected"),
-    "appearance/curves/colour": (3,),
-    "appearance/curves/learnt/alone": (3,),
-    "appearance/curves/learnt/both": (5,),
-    "appearance/curves/printed/alone": (2,),
-    "appearance/curves/printed/both": (4,),
+    "appearance/stem/wiring": (7, 4),
+    "appearance/mean": ("maps",),
+    "appearance/projection": ("maps", "projected"),
+    "appearance/codebook": ("cell entries", "projected"),
+    **{f"appearance/curves/{form}/{name}": shape for form in ("learnt", "printed") for name, shape in _CURVES.items()},
 }
 _OF_THE_PAPERS_RECIPE: Shapes = {
     f"{BEHIND_HOG}/prior_log_odds": (),

@@ -6,7 +6,6 @@ possibility is tried at the start, on a picture of a person.
 
 import re
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -15,7 +14,8 @@ from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import iou, suppress
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.core.frame import Frame
-from pedbayes_ros.detection.onnx_layouts import BYTES, IMAGENET, UNIT, Layout, Outputs, layouts
+from pedbayes_ros.detection.onnx_files import SCALINGS, TYPES, open_session, portrait
+from pedbayes_ros.detection.onnx_layouts import UNIT, Layout, Outputs, layouts
 from pedbayes_ros.detection.proposers import Believed
 from pedbayes_ros.detection.settings import MAX_CANDIDATES
 
@@ -23,23 +23,14 @@ MIN_SCORE = 0.05
 SUPPRESS_IOU = 0.55
 FREE_SIDE_PX = 640  # for a network that takes any size
 PADDING_GREY = 114
-IMAGENET_MEAN, IMAGENET_SIGMA = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
-SCALINGS = {
-    BYTES: lambda bgr: bgr,
-    UNIT: lambda bgr: bgr[..., ::-1] / 255,
-    IMAGENET: lambda bgr: (bgr[..., ::-1] / 255 - IMAGENET_MEAN) / IMAGENET_SIGMA,
-}
 FOUND_SCORE, FOUND_IOU = 0.3, 0.4  # in the trial. A pedestrian detector completes the body below the picture
 USUAL_BONUS = 0.1  # a network may half work on another scaling than its own
-# Best first. TensorRT is left out, as it may compile for minutes at each start.
-PROVIDERS = [f"{name}ExecutionProvider" for name in ("CUDA", "MIGraphX", "ROCM", "Dml", "CoreML", "CPU")]
-TYPES = {"tensor(float16)": np.float16, "tensor(uint8)": np.uint8, "tensor(int64)": np.int64}
 
 
 class OnnxDetector(Believed):
     def __init__(self, path: str | Path) -> None:
         super().__init__()
-        self._session = _session(path)
+        self._session = open_session(path, "detector_model")
         picture, person = _trial()
         try:
             self._input, *self._other_inputs = self._session.get_inputs()
@@ -106,29 +97,10 @@ class OnnxDetector(Believed):
         return [output.astype(np.float32) if output.dtype == np.float16 else output for output in outputs]
 
 
-def _session(path: str | Path) -> Any:
-    try:
-        import onnxruntime
-    except ImportError:
-        raise InputError("the onnx detector needs onnxruntime: pip install onnxruntime") from None
-    if not Path(path).is_file():
-        raise InputError(f"the onnx detector needs detector_model to name an ONNX file; {str(path)!r} is none")
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    providers = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()]
-    try:
-        return onnxruntime.InferenceSession(str(path), options, providers=providers)
-    except Exception as error:
-        raise InputError(f"cannot run {path}: {error}") from None
-
-
 def _trial() -> tuple[Array, Array]:
-    """A picture, and the box of the person in it: Matplotlib's public-domain portrait of Grace Hopper."""
-    import matplotlib
-
-    portrait = np.fromfile(Path(matplotlib.get_data_path(), "sample_data/grace_hopper.jpg"), np.uint8)
+    """A picture, and the box of the person in it."""
     picture = np.full((480, 640, 3), PADDING_GREY, np.uint8)
-    picture[180:, 300:556] = cv2.resize(cv2.imdecode(portrait, cv2.IMREAD_COLOR), (256, 300))  # type: ignore[arg-type]
+    picture[180:, 300:556] = portrait()
     return picture, np.array([300.0, 190, 256, 290])
 
 

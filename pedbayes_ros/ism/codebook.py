@@ -1,11 +1,12 @@
-"""The appearance codebook, which the general model and all instance models share."""
+"""An appearance codebook."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from pedbayes_ros import _ism
-from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.arrays import TINY, Array
+from pedbayes_ros.core.table import Table
 from pedbayes_ros.ism.features import Features
 
 MIN_SIMILARITY = 0.45
@@ -14,12 +15,13 @@ SOFTNESS = 0.05  # of p(c | e), in units of similarity
 
 
 @dataclass(frozen=True, eq=False)
-class Matches:
+class Matches(Table):
     """Features with the entries that they match."""
 
     points: Array  # (N, 4) x, y, sigma, grey level
     entries: Array  # (N, MOST_MATCHES), -1 for none
     probability: Array  # p(c | e) of each
+    signatures: Array  # (N, D) what an instance model compares, besides the entry
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +34,11 @@ class Codebook:
 
     def whiten(self, descriptors: Array) -> Array:
         white = (descriptors - self.mean) @ self.whitening
-        return white / np.maximum(np.linalg.norm(white, axis=1, keepdims=True), np.float32(1e-9))
+        return white / np.maximum(np.linalg.norm(white, axis=1, keepdims=True), np.float32(TINY))
 
-    def match(self, features: Features) -> Matches:
+    def match(self, features: Features, least_similarity: float = MIN_SIMILARITY) -> Matches:
         white = self.whiten(features.descriptors)
         parts = np.array_split(white, len(white) // 64 + 1)  # each part's similarities fit in the cache
-        found = np.vstack([_ism.best_matches(part @ self.entries.T, MIN_SIMILARITY, MOST_MATCHES) for part in parts])
+        found = np.vstack([_ism.best_matches(part @ self.entries.T, least_similarity, MOST_MATCHES) for part in parts])
         weights = np.exp((np.einsum("nd,nmd->nm", white, self.entries[found]) - 1) / SOFTNESS) * (found >= 0)
-        return Matches(features.points, found, weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30))
+        return Matches(features.points, found, weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30), white)

@@ -18,6 +18,7 @@ MOST_HYPOTHESES = 80
 MEAN_SHIFT_STEPS = 3
 ASPECT = 0.39
 MDL_CELL_PX = 4
+THINNING = 3  # of the model that segments a known box: a third of the work, and as good
 # Ours, which also weighs each entry by its rarity in clutter and damps each feature; Seemann's; Leibe and Schiele's.
 FORMS = ("default", "printed", "original")
 
@@ -27,7 +28,6 @@ class GeneralModel:
         """With `thinning`, one training feature in that many votes."""
         self._codebook = Codebook(*(part[name].astype(np.float32) for name in ("mean", "whitening", "codebook")))
         entries, places, packed = (part[name][::thinning] for name in ("entries", "places", "patches"))
-        entries = entries.astype(np.int32)
         codebook_size = len(part["codebook"])
         tables_agree = len(entries) == len(places) == len(packed) and len(part["rarity"]) == codebook_size
         if not tables_agree or entries.max() >= codebook_size:
@@ -35,11 +35,8 @@ class GeneralModel:
         self.patches = np.unpackbits(packed, axis=1, count=PATCH_PX**2).reshape(-1, PATCH_PX, PATCH_PX)
         self.rarity = part["rarity"].astype(np.float32)
 
-        is_matched = entries >= 0
-        feature = np.nonzero(is_matched)[0].astype(np.int32)
-        without_grey_level = np.pad(places[feature].astype(np.float32), ((0, 0), (0, 1)))
-        weight = part["probabilities"][::thinning][is_matched].astype(np.float32)
-        self.occurrences = Occurrences(entries[is_matched], without_grey_level, weight, feature).joint()
+        weights = part["probabilities"][::thinning].astype(np.float32)
+        self.occurrences = Occurrences.of(entries, weights, places, places[:, :0]).joint()
         if form == "original":
             self.occurrences = self.occurrences.as_original()
         elif form == "default":
@@ -57,7 +54,7 @@ class GeneralModel:
         return found.damped() if self._is_damped else found
 
     def segment(self, hypothesis: Hypothesis, matches: Matches, cell_px: float, size: tuple[int, int]) -> Segmentation:
-        return segment(hypothesis, matches, self.occurrences.patch, self.patches, cell_px, size)
+        return segment(hypothesis, matches, self.occurrences.source, self.patches, cell_px, size)
 
     def detect(self, grey: Array, min_height_px: float) -> tuple[Array, Array]:
         """Boxes, and the savings that MDL gives them."""

@@ -1,73 +1,74 @@
-"""The model of one person: the part of the general model that explained them (Seemann et al., Sec. 4.2).
+"""The model of one person: their own occurrences, from a few views (Seemann et al., Sec. 4.2).
 
-Two departures tell people apart better. An occurrence is weighted by the segmentation under its feature, in place of
-its entry's prior. And a vote needs a grey level like the one that was learnt, besides the same entry.
+A feature activates the occurrences of the entries that it matches, and each votes for the body's centre. Those of a
+part that is covered are silent, and are not held against the person. One departure tells people apart better: a vote
+also fades with the distance between the feature's signature and the occurrence's.
 """
 
-from collections import deque
+from dataclasses import dataclass
+from functools import reduce
 
-import cv2
 import numpy as np
 
+from pedbayes_ros.core.arrays import TINY, Array
+from pedbayes_ros.core.table import Table
 from pedbayes_ros.ism.codebook import Matches
-from pedbayes_ros.ism.general import GeneralModel
+from pedbayes_ros.ism.features import BODY_PX
 from pedbayes_ros.ism.occurrences import Occurrences, places
 
-Body = tuple[float, float, float]  # the centre, and the height
+BODY = (0.0, 0.0, BODY_PX)  # features are given about the body's centre, at this height
+SHARP_KERNEL = (0.08, 0.06, 0.4)
+KEPT_VIEWS = 8
+SEARCH_PX = np.linspace(-24, 24, 7)  # to the sides, where mean shift starts
 
-KERNEL = (0.08, 0.06, 0.4, 20.0)
-MEAN_SHIFT_STEPS = 2
-KEPT_SIGHTINGS = 5
-THINNING = 3  # of the general model that instances are derived from: a third of the work, and as good
-CELL_PX = 3
-OFF_BODY_WEIGHT = 0.05
+
+@dataclass(frozen=True, eq=False)
+class InstanceView(Table):
+    """The features that were found on them in one picture."""
+
+    entries: Array
+    places: Array
+    signatures: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, matches: Matches, weights: Array) -> "InstanceView":
+        return cls(matches.entries, places(matches.points, BODY), matches.signatures, weights / (weights.sum() + TINY))
+
+
+def under(grid: Array, places: Array) -> Array:
+    """The values of a grid of square cells, which spans a body's height, under the features of those places."""
+    rows, columns = np.clip(np.divide(grid.shape, 2) - len(grid) * places[:, 1::-1], 0, np.subtract(grid.shape, 1)).T
+    return grid[rows.astype(int), columns.astype(int)]
 
 
 class InstanceModel:
-    def __init__(self) -> None:
-        self._sightings: deque[Occurrences] = deque(maxlen=KEPT_SIGHTINGS)
-        self._occurrences: Occurrences | None = None
+    """It never changes, so it can be shared."""
 
-    @property
-    def occurrences(self) -> Occurrences:
-        if self._occurrences is None:
-            names = ("entry", "place", "weight", "patch")
-            columns = (np.concatenate([getattr(one, name) for one in self._sightings]) for name in names)
-            self._occurrences = Occurrences(*columns).joint()
-        return self._occurrences
+    def __init__(self, kernel: tuple[float, ...], *views: InstanceView) -> None:
+        self._kernel, self._views, self._all = kernel, views, reduce(InstanceView.followed_by, views)
+        self._view_of = np.repeat(np.arange(len(views)), list(map(len, views)))
+        weights = np.broadcast_to(self._all.weights[:, None], self._all.entries.shape)
+        self._occurrences = Occurrences.of(self._all.entries, weights, self._all.places, self._all.signatures)
 
-    def learn(self, general: GeneralModel, matches: Matches, body: Body) -> None:
-        """Keeps each feature and entry that voted for `body`, with the mask patch of the occurrence that it hit."""
-        hypothesis = general.hypothesis(matches, body)
-        if not len(hypothesis.feature):
-            return
-        found = general.segment(hypothesis, matches, CELL_PX, (int(2 * body[0]), int(2 * body[1])))
-        figure = np.zeros((int(2 * body[1]) // CELL_PX + 1, int(2 * body[0]) // CELL_PX + 1), np.float32)
-        figure[found.window] = found.figure > 0
-        entries = general.occurrences.entry[hypothesis.occurrence]
-        pairs = hypothesis.feature * len(general.rarity) + entries  # a number for each feature and entry
-        _, first = np.unique(pairs, return_index=True)
-        points = matches.points[hypothesis.feature[first]]
-        column, row = (points[:, :2] / CELL_PX).astype(int).T
-        weight = cv2.blur(figure, (2, 2))[row, column] + OFF_BODY_WEIGHT
-        patch = general.occurrences.patch[hypothesis.occurrence[first]]
-        self._sightings.append(Occurrences(entries[first], places(points, body), weight, patch).joint())
-        self._occurrences = None
+    def with_view(self, view: InstanceView, matches: Matches) -> "InstanceModel":
+        """It replaces the view that it explains best. So one from behind stays, and legs replace no whole body."""
+        spare = self._votes(matches).argmax() if len(self._views) == KEPT_VIEWS else None
+        return InstanceModel(self._kernel, *(own for i, own in enumerate(self._views) if i != spare), view)
 
-    def similarity(self, matches: Matches, body: Body) -> float:
-        """From 0 to 1: the damped score near `body`, over the most that a model's votes can give."""
-        if not self._sightings:
-            return 0.0
-        hypothesis = self.occurrences.climb(matches, body, MEAN_SHIFT_STEPS, KERNEL)
-        return hypothesis.damped().score / max(len(matches.points), 1) ** 0.5
+    def score(self, matches: Matches, visible: Array) -> float:
+        """The root of the share of its possible votes that those features give, in the view that gets most."""
+        possible = np.bincount(self._view_of, self._all.weights * under(visible, self._all.places), len(self._views))
+        shares = self._votes(matches) / np.maximum(possible, possible.max() / 2 + TINY)
+        return min(float(shares.max()), 1) ** 0.5
 
-    def find(self, matches: Matches, near: Body, size: tuple[int, int]) -> Body:
-        """Where the votes gather for somebody of about that height, in about that row."""
-        if not self._sightings:
-            return near
-        _, y, height = near
-        cell = KERNEL[1] * height / 2
-        votes = cv2.GaussianBlur(self.occurrences.vote(matches, (0.7 * height, 1.4 * height), cell, size), (5, 5), 0)
-        votes[np.abs((np.arange(len(votes)) + 0.5) * cell - y) > 0.1 * height] = 0
-        row, column = divmod(int(votes.argmax()), votes.shape[1])
-        return self.occurrences.climb(matches, ((column + 0.5) * cell, (row + 0.5) * cell, height), 1, KERNEL).at
+    def find(self, matches: Matches) -> tuple[float, float, float]:
+        """The centre and the height for which the votes gather, near those of `BODY`."""
+        modes = (self._occurrences.climb(matches, (x, 0, BODY_PX), 2, SHARP_KERNEL) for x in SEARCH_PX)
+        return max(modes, key=lambda mode: mode.score).at
+
+    def _votes(self, matches: Matches) -> Array:
+        """Eq. 9 for each view. A learnt feature counts once, by its best vote, however many entries it has."""
+        hypothesis, best = self._occurrences.climb(matches, BODY, 0, self._kernel), np.zeros(len(self._all), np.float32)
+        np.maximum.at(best, self._occurrences.source[hypothesis.occurrence], hypothesis.weight)
+        return np.bincount(self._view_of, best, len(self._views))

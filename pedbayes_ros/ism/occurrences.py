@@ -1,6 +1,6 @@
 """A spatial occurrence distribution, and the hypotheses that its votes support."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from pedbayes_ros import _ism
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.ism.codebook import Matches
 
-KERNEL = (0.045, 0.07, 0.25, np.inf)  # radii in x, y and height, as shares of the height, and in grey levels
+KERNEL = (0.045, 0.07, 0.25)  # radii in x, y and height, as shares of the height
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,41 +33,47 @@ class Hypothesis:
 
 
 def places(points: Array, at: tuple[float, float, float]) -> Array:
-    """For each feature: the centre's offset x, y in body heights, the body's height in sigmas, and the grey level."""
+    """For each feature: the centre's offset x, y in body heights, and the body's height in sigmas."""
     x, y, height = at
-    return np.column_stack(
-        [(x - points[:, 0]) / height, (y - points[:, 1]) / height, height / points[:, 2], points[:, 3]]
-    )
+    return np.column_stack([(x - points[:, 0]) / height, (y - points[:, 1]) / height, height / points[:, 2]])
 
 
 @dataclass(frozen=True, eq=False)
 class Occurrences:
     entry: Array
-    place: Array  # (N, 4) as `places` gives them
+    source: Array  # the feature that each was learnt from: a row of the mask patches, and of the next two
+    places: Array  # as `places` gives them
+    signatures: Array
     weight: Array
-    patch: Array  # a row of the general model's mask patches
     original: bool = False
+
+    @classmethod
+    def of(cls, entries: Array, weights: Array, places: Array, signatures: Array) -> "Occurrences":
+        """One for each entry that each feature matches."""
+        source, column = np.nonzero(entries >= 0)
+        return cls(entries[source, column].astype(np.int32), source, places, signatures, weights[source, column])
 
     def joint(self) -> "Occurrences":
         """P_occ: normalised once, so that each entry keeps its prior."""
-        return Occurrences(self.entry, self.place, self.weight / max(self.weight.sum(), 1e-30), self.patch)
+        return replace(self, weight=self.weight / self.weight.sum())
 
     def weighted(self, by_entry: Array) -> "Occurrences":
-        return Occurrences(self.entry, self.place, self.weight * by_entry[self.entry], self.patch).joint()
+        return replace(self, weight=self.weight * by_entry[self.entry]).joint()
 
     def as_original(self) -> "Occurrences":
         """Leibe and Schiele's model: each entry is normalised apart, and votes are weighted by p(c | e)."""
         totals = np.bincount(self.entry, self.weight)
-        weight = self.weight / totals[self.entry] / np.count_nonzero(totals)
-        return Occurrences(self.entry, self.place, weight, self.patch, original=True)
+        return replace(self, weight=self.weight / totals[self.entry] / np.count_nonzero(totals), original=True)
 
     @cached_property
     def _voter(self) -> _ism.Voter:
-        return _ism.Voter(self.entry, np.column_stack([self.place, self.weight]))
+        return _ism.Voter(
+            self.entry, np.column_stack([self.places[self.source], self.weight]), self.signatures[self.source]
+        )
 
     def _activated(self, matches: Matches) -> _ism.Matched:
         activation = matches.probability if self.original else np.ones_like(matches.probability)
-        return _ism.Matched(matches.points, matches.entries, activation)
+        return _ism.Matched(matches.points, matches.entries, activation, matches.signatures)
 
     def vote(self, matches: Matches, heights_px: tuple[float, float], cell_px: float, size: tuple[int, int]) -> Array:
         """Eq. 8 on a grid of cells, for people whose height is in that range."""

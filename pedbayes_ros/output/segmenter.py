@@ -9,8 +9,7 @@ from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.core.model import Model
 from pedbayes_ros.core.pyramid import Pyramid
 from pedbayes_ros.ism.features import Region
-from pedbayes_ros.ism.general import GeneralModel
-from pedbayes_ros.ism.instance import THINNING
+from pedbayes_ros.ism.general import THINNING, GeneralModel
 
 CELL_PX = 2
 

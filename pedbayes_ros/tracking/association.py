@@ -22,27 +22,18 @@ CHANGED_LOOKS = -2.5  # log odds that somebody looks quite different for a momen
 OTHER_CLOTHES, NEVER = -2.0, -50.0
 TAIL_DEGREES = 6.0  # of the Student distribution that judges an innovation
 FRESH_S = 1.2  # after a longer gap, somebody else may stand in their place
-CLOSE_CALL = 4.0  # the ISM is asked where two accounts are closer than this
 
 
 def associate(tracks: Tracks, seen: Observations, appearance: Appearance, last_s: float) -> Array:
-    """The row of `seen` that continues each track. Motion and colour decide, and the ISM too where that is close."""
+    """The row of `seen` that continues each track. Motion and colour decide."""
     rows, was_seen = np.full(len(tracks), MISSED), tracks.seen_s >= last_s
     own = np.flatnonzero(((tracks.existence > LOST) | tracks.may_be_held(last_s)) & (was_seen | tracks.is_well_placed))
     if not len(own) or not seen.views:
         return rows
     is_fresh = (was_seen | (tracks.existence > 0)) & (seen.people.scene.time_s - tracks.seen_s <= FRESH_S)
     priors = ABSENT * ~was_seen + UNCONFIRMED * (tracks.id == 0)
-    of_motion, likenesses = by_motion(tracks.states[own], seen) + priors[own, None], list(tracks.likeness[own])
-    gains = of_motion + by_looks(appearance.log_ratios(likenesses, seen.views, is_asked=False), is_fresh[own, None])
-
-    regret = regrets(gains)
-    is_close = regret < CLOSE_CALL
-    if is_close.any():
-        for row in np.argsort(regret, kind="stable")[: is_close.sum()]:
-            appearance.describe(seen.views[row])
-        is_asked = is_close & (gains > -CLOSE_CALL)
-        gains = of_motion + by_looks(appearance.log_ratios(likenesses, seen.views, is_asked), is_fresh[own, None])
+    by_colour = appearance.log_ratios(list(tracks.likeness[own]), seen.views, is_asked=False)
+    gains = by_motion(tracks.states[own], seen) + priors[own, None] + by_appearance(by_colour, is_fresh[own, None])
     continued, by = best_pairs(gains)
     rows[own[continued]] = by
     return rows
@@ -64,7 +55,7 @@ def by_motion(states: States, seen: Observations) -> Array:
     return gains - np.log1p(CLUTTER_ODDS * odds_of_clutter)
 
 
-def by_looks(log_ratios: Array, is_fresh: Array) -> Array:
+def by_appearance(log_ratios: Array, is_fresh: Array) -> Array:
     """Only somebody who was there a moment ago may look different. For anybody else, other clothes are a veto."""
     vetoed = np.where(log_ratios < OTHER_CLOTHES, NEVER, log_ratios)
     return np.where(is_fresh, np.logaddexp(log_ratios, CHANGED_LOOKS), vetoed)
@@ -74,17 +65,6 @@ def best_pairs(gains: Array) -> tuple[Array, Array]:
     """The assignment that gains most, as rows and columns."""
     rows, columns = linear_sum_assignment(np.maximum(gains, 0), maximize=True)
     return rows[gains[rows, columns] > 0], columns[gains[rows, columns] > 0]
-
-
-def regrets(gains: Array) -> Array:
-    """For each column, how much is lost by the next best account of it: another row, or none."""
-    rows, columns = best_pairs(gains)
-    of_row, of_column = np.zeros(len(gains)), np.zeros(gains.shape[1])
-    of_row[rows] = of_column[columns] = gains[rows, columns]
-    regret = of_row[:, None] + of_column - gains
-    regret[np.ix_(rows, columns)] -= np.maximum(gains[np.ix_(rows, columns)].T, 0)  # the two whom a swap leaves over
-    regret[rows, columns] = gains[rows, columns]
-    return regret.min(axis=0, initial=np.inf)
 
 
 def against_rivals(gains: Array) -> Array:

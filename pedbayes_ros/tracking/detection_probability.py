@@ -7,7 +7,7 @@ It is logistic in what the picture shows of their box, and 0 where that is too l
 import numpy as np
 from scipy.special import expit
 
-from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.arrays import TINY, Array
 from pedbayes_ros.core.boxes import clip
 from pedbayes_ros.core.model import Part
 
@@ -20,12 +20,12 @@ def shares_in_view(boxes: Array, size: tuple[int, int], is_blind: Array) -> Arra
     borders = np.linspace(0, size[0], len(is_blind) + 1)
     seeing_px = np.r_[0, np.cumsum(~is_blind * np.diff(borders))]
     width = np.interp(left + width, borders, seeing_px) - np.interp(left, borders, seeing_px)
-    return np.column_stack([width, height]) / boxes[:, 2:]
+    return np.column_stack([width, height]) / (boxes[:, 2:] + TINY)
 
 
 def features(boxes: Array, in_view: Array, uncovered: Array, is_upright: Array) -> Array:
     smallness = np.maximum(np.log(FAR_PX / boxes[:, 2:].max(axis=1)), 0)
-    return np.column_stack([np.ones(len(boxes)), np.log(in_view + 1e-6), 1 - uncovered, smallness, ~is_upright])
+    return np.column_stack([np.ones(len(boxes)), np.log(in_view + TINY), 1 - uncovered, smallness, ~is_upright])
 
 
 class DetectionProbability:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pedbayes_ros.appearance.appearance import Likeness
+from pedbayes_ros.appearance.likeness import Likeness
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import cut_by_border
 from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.scene.measurement import ROWS, Measurements
+from pedbayes_ros.scene.measurement import FEET, ROWS, Measurements
 from pedbayes_ros.scene.position import placed
 from pedbayes_ros.scene.scale import Scale, rescaled, scale_of
 from pedbayes_ros.scene.state import HEIGHT, POSITION, WIDTH, LinesOfSight
@@ -17,6 +17,7 @@ from pedbayes_ros.tracking.projection import shapes_of
 from pedbayes_ros.tracking.tracks import Tracks
 
 MOST_LAG_M = 0.2
+GUESSED_FEET_SIGMA = 0.2  # of the stature. The guess errs alike in each frame, and must not undo what was seen
 SCALE_MEMORY_S, SCALE_KEPT_S = 0.6, 10.0  # against cues that are as sharp, and against vaguer ones
 
 
@@ -48,6 +49,7 @@ def correct(tracks: Tracks, seen: Observations, trials: float) -> None:
     measured = seen.measured[tracks.row[own]].widened(mean[:, WIDTH] / line.range_m)
     has_sunk = cut_by_border(people.boxes, scene.view.size)[:, 3] & (tracks.height_m[own] > 0)
     measured.variances[:, ROWS] += (has_sunk * (1 - measured.upright))[:, None] ** 2
+    measured.variances[:, FEET] += has_sunk * (GUESSED_FEET_SIGMA * measured.stature) ** 2
 
     factors = _rescale(tracks, own, scale_of(mean, measured, scene), scene.time_s)
     beliefs = tracks.beliefs[own]
@@ -66,9 +68,10 @@ def _rescale(tracks: Tracks, own: Array, scale: Scale, time_s: float) -> Array:
     before = 1 / np.maximum(tracks.scale_variance[own], surprise)
     information = np.maximum((1 - share) * before + share / scale.variance, before * np.exp(-unseen_s / SCALE_KEPT_S))
     gain = 1 / (scale.variance * information)
-    log_factors = share * gain * np.minimum(gain, 1) * scale.log_factor  # a vaguer cue must not win by lasting
+    weight = np.minimum(gain, 1)  # a vaguer cue must not win by lasting, nor open a hypothesis that was ruled out
+    log_factors = share * gain * weight * scale.log_factor
     tracks.scale_variance[own] = 1 / information
-    tracks.nearest_share[own] = scale.nearest_share * np.exp(scale.log_factor - log_factors)
+    tracks.nearest_share[own] = (scale.nearest_share * np.exp(scale.log_factor - log_factors)) ** weight
     return np.exp(log_factors)
 
 

@@ -47,7 +47,7 @@ def miss(tracks: Tracks, own: Array, seen: Observations, detection: DetectionPro
 
 
 def _out_of_view(tracks: Tracks, own: Array, line: LinesOfSight, is_at_a_side: Array, is_too_near: Array) -> None:
-    """They stay, unless they walk away at a side. Who was approaching may also have gone on, as near as their way led."""
+    """They stay, unless they walk away at a side. Who was approaching may also have gone on along their way."""
     velocity = tracks.states.mean[own, VELOCITY]
     speed_away = np.sum(velocity * line.away, axis=1)
     speed_outwards = np.sum(velocity * line.across, axis=1) * np.sign(line.bearing)

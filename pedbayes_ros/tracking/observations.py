@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros.appearance.appearance import Appearance, View
+from pedbayes_ros.appearance.appearance import Appearance
+from pedbayes_ros.appearance.likeness import View
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.frame import Frame

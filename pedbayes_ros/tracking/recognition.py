@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros.appearance.appearance import Appearance, View
+from pedbayes_ros.appearance.appearance import Appearance
+from pedbayes_ros.appearance.likeness import View
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import share_in_picture
 from pedbayes_ros.core.scene import Scene
@@ -23,7 +24,7 @@ LOST_SIGMAS = np.array([0.02, 0.12, 0.2])  # the last boxes before a loss are of
 RETURNING_SHARE, RETURN_S, FASTEST_M_S = 0.3, 10.0, 3.0
 DUPLICATE_S = 0.35  # how long one person may have had two boxes
 INDEPENDENT_S, MOST_INDEPENDENT = 0.5, 2.0  # views of one person that are closer in time say the same
-HOPELESS = -6.0  # below these log odds, the ISM is not asked
+HOPELESS = -6.0  # so far below the best log odds by colour, the ISM is not asked
 
 
 @dataclass(eq=False)
@@ -36,7 +37,7 @@ class Resemblance:
 
     def add(self, log_ratio: float, view: View, time_s: float) -> float:
         """Gives the log ratio of all the views together. Those that show more, and to the ISM too, count for more."""
-        witnesses = 1 if view.features is None else 2
+        witnesses = 1 if view.matches is None else 2
         weight = witnesses * float(view.histogram.sum()) ** 2 + 1e-3
         self.total, self.weight = self.total + weight * log_ratio, self.weight + weight
         self.first_s = time_s if self.first_s is None else self.first_s
@@ -46,23 +47,24 @@ class Resemblance:
 
 def log_odds(
     tracks: Tracks, of_lost: Array, of_young: Array, seen: Observations, appearance: Appearance, newcomers_per_s: float
-) -> Array:
-    """For each lost person and each young track, with all rivals taken into account."""
+) -> tuple[Array, Array]:
+    """For each lost person and each young track: with all rivals taken into account, and by motion alone."""
     if not len(of_lost) or not len(of_young):
-        return np.zeros((len(of_lost), len(of_young)))
+        return (np.zeros((len(of_lost), len(of_young))),) * 2
     lost, young, scene = tracks[of_lost], tracks[of_young], seen.people.scene
     views, likenesses = [seen.views[row] for row in young.row], list(lost.likeness)
     were_side_by_side = lost.seen_s[:, None] >= young.born_s + DUPLICATE_S
-    gains = np.where(were_side_by_side, NEVER, _by_whereabouts(lost, young, scene, newcomers_per_s))
+    by_motion = np.where(were_side_by_side, NEVER, _by_whereabouts(lost, young, scene, newcomers_per_s))
 
-    is_asked = gains + appearance.log_ratios(likenesses, views, False) > HOPELESS
+    by_colour = by_motion + appearance.log_ratios(likenesses, views, False)
+    is_asked = by_colour > np.maximum(by_colour.max(axis=0), 0) + HOPELESS
     for j in np.flatnonzero(is_asked.any(axis=0)):
         appearance.describe(views[j])
-    ratios = appearance.log_ratios(likenesses, views, is_asked)
+    ratios, gains = appearance.log_ratios(likenesses, views, is_asked), by_motion.copy()
     for i, j in zip(*np.nonzero(~were_side_by_side), strict=True):
         resemblance = young.resemblances[j].setdefault(lost.id[i], Resemblance())
         gains[i, j] += resemblance.add(ratios[i, j], views[j], scene.time_s)
-    return association.against_rivals(gains)
+    return association.against_rivals(gains), by_motion
 
 
 def _by_whereabouts(lost: Tracks, young: Tracks, scene: Scene, newcomers_per_s: float) -> Array:

@@ -72,7 +72,7 @@ def _as_people(tracks: Tracks, is_held: Array, scene: Scene) -> People:
         velocity=velocity,
         velocity_covariance=velocity_covariance,
         height_m=tracks.height_m,
-        radius_m=np.minimum(np.hypot(RADIUS_M, half_width_m), MOST_RADIUS_M),
+        radius_m=half_width_m.clip(RADIUS_M, MOST_RADIUS_M),
         is_moving=is_moving,
         seconds_since_seen=scene.time_s - tracks.seen_s,
         posture=np.where(

@@ -17,9 +17,8 @@ from pedbayes_ros.tracking.tracks import Tracks
 
 SEARCH_S = 1.0
 LEAST_IN_PICTURE, TAKEN_IOU = 0.7, 0.6
-FOUND_LOG_RATIO = 2.0
+FOUND_LOG_RATIO = 0.0
 ROUGHNESS = 4.0  # the variance of a box that the ISM has found, against a detector's
-SPARE_WHEN_SEARCHING = 0.5  # the share of the ISM's budget that is left for comparing and learning
 
 
 def search(tracks: Tracks, seen: Observations, appearance: Appearance) -> Array:
@@ -29,9 +28,7 @@ def search(tracks: Tracks, seen: Observations, appearance: Appearance) -> Array:
     is_sought = was_sure & ~tracks.is_seen & (scene.time_s - tracks.seen_s <= SEARCH_S) & (scene.status != Status.BLIND)
     boxes = tracks.box.copy()
     for i in np.flatnonzero(is_sought & (share_in_picture(boxes, scene.view.size) >= LEAST_IN_PICTURE)):
-        boxes[i], log_ratio = appearance.find(
-            tracks.likeness[i], seen.frame.pyramid, boxes[i], others, SPARE_WHEN_SEARCHING
-        )
+        boxes[i], log_ratio = appearance.find(tracks.likeness[i], seen.frame.pyramid, boxes[i], others)
         is_found[i] = log_ratio > FOUND_LOG_RATIO and iou(boxes[[i]], others).max(initial=0) < TAKEN_IOU
     if is_found.any():
         measured = Measurements.of(Detections.of(scene, boxes[is_found], tracks.score[is_found]))

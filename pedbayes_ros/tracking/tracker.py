@@ -28,7 +28,6 @@ from pedbayes_ros.tracking.target import Target
 from pedbayes_ros.tracking.tracks import Tracks
 from pedbayes_ros.tracking.unseen import Unseen
 
-SPARE_WHEN_LEARNING = 0.3  # the share of the ISM's budget that is left for comparing
 MOST_REMEMBERED = 60
 
 
@@ -99,7 +98,7 @@ class Tracker(Stage):
         if len(missed := np.flatnonzero(~tracks.is_validated & ~is_found & (tracks.existence > LOST))):
             miss(tracks, missed, seen, self._detection, trials)
         self._ids.update(tracks, seen, elapsed_s)
-        self.target.update(tracks, seen)
+        self.target.update(tracks, seen, elapsed_s)
         self._learn(tracks, seen)
 
         tracks = self._without_the_forgotten(tracks, scene.time_s)
@@ -114,7 +113,7 @@ class Tracker(Stage):
         validated = zip(tracks.likeness[tracks.is_validated], tracks.row[tracks.is_validated], strict=True)
         for likeness, row in sorted(validated, key=lambda pair: pair[0].learnt_s):
             others = [other for other in known if other is not likeness]
-            self._appearance.learn(likeness, seen.views[row], others, seen.people.scene.time_s, SPARE_WHEN_LEARNING)
+            self._appearance.learn(likeness, seen.views[row], others, seen.people.scene.time_s)
 
     def _are_held(self, tracks: Tracks, scene: Scene) -> Array:
         """Somebody is ahead if any of their ring is within the horizontal view; or all, once they walked out."""

@@ -9,7 +9,7 @@ from pedbayes_ros.core.people import POSTURES
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.core.table import Table, column
 from pedbayes_ros.scene.state import POSITION, LinesOfSight, States
-from pedbayes_ros.tracking.existence import POSSIBLE
+from pedbayes_ros.tracking.existence import LOST, POSSIBLE
 from pedbayes_ros.tracking.filter import Beliefs
 from pedbayes_ros.tracking.projection import boxes_of
 
@@ -33,7 +33,8 @@ class Tracks(Table):
     confirmation: Array = column()  # the sum of their sightings' log odds
     existence: Array = column()  # as log odds
     is_target: Array = column(fill=False)
-    is_bystander: Array = column(fill=False)  # seen beside the target, and so somebody else
+    lead: Array = column()  # log odds, by motion alone, of being the target. Somebody seen beside them is not
+    resemblance: Array = column(2)  # to the target: a fading sum of log ratios, and that of their weights
     lag_m: Array = column()  # by which their ring has not yet followed their place away from the camera
     way_on: Array = column(AXES)  # from their place, which they may have gone unseen
     has_walked_out: Array = column(fill=False)  # at the picture's side
@@ -85,9 +86,11 @@ class Tracks(Table):
         self.sideways_sigma_m, self.is_near = np.sqrt(variances), np.maximum(line.range_m, last.range_m) < NEAR_M
         self.box = boxes_of(self.states.mean, self.shape, scene)
 
-    def hand_over(self, known: int, young: int) -> None:
-        """The young track turns out to be that known person."""
+    def hand_over(self, known: int, young: int, by_motion: float) -> None:
+        """The young track turns out to be that known person, for which its motion alone gave those log odds."""
         for own in (self.id, self.born_s, self.likeness):
             own[young] = own[known]
-        self.is_target[young] |= self.is_target[known]
+        if not self.is_target[young]:
+            by_motion = max(by_motion, 0) * (self.existence[known] > LOST)  # none, once their place was seen empty
+            self.is_target[young], self.lead[young] = self.is_target[known], min(self.lead[known], by_motion)
         self.id[known], self.is_target[known], self.resemblances[young] = 0, False, {}

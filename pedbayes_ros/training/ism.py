@@ -43,7 +43,7 @@ def train_ism(photos: list[MaskedImage]) -> dict[str, Array]:
         "codebook": codebook.entries.astype(np.float16),
         "entries": matches.entries[kept].astype(np.int16),
         "probabilities": matches.probability[kept].astype(np.float16),
-        "places": place[kept, :3].astype(np.float16),
+        "places": place[kept].astype(np.float16),
         "patches": np.packbits(np.vstack([patches for _, patches in seen])[kept], axis=1),
         "rarity": _rarity(photos[:MOST_PEOPLE], codebook),
         "silhouette": _silhouette(bodies),
@@ -116,10 +116,14 @@ def _codebook(found: Features) -> Codebook:
     whitening = (directions / np.sqrt(np.abs(variances) + 1e-6))[:, -DIMENSIONS:].astype(np.float32)
     empty = Codebook(found.descriptors.mean(axis=0), whitening, np.zeros((0, DIMENSIONS)))
     sample = empty.whiten(np.random.default_rng(0).permutation(found.descriptors)[:CLUSTERED_FEATURES])
-    clusters = AgglomerativeClustering(min(ENTRIES, len(sample) // 4), linkage="ward").fit_predict(sample)
-    entries = np.zeros((clusters.max() + 1, DIMENSIONS), np.float32)
-    np.add.at(entries, clusters, sample)
-    entries /= np.linalg.norm(entries, axis=1, keepdims=True)
+    entries = clustered(sample, min(ENTRIES, len(sample) // 4))
     matched = Codebook(empty.mean, whitening, entries).match(found).entries
     counts = np.bincount(matched[matched >= 0], minlength=len(entries))
     return Codebook(empty.mean, whitening, entries[counts >= RARE_SHARE * counts.mean()])
+
+
+def clustered(sample: Array, count: int) -> Array:
+    """The directions of that many agglomerative clusters."""
+    entries = np.zeros((count, sample.shape[1]), np.float32)
+    np.add.at(entries, AgglomerativeClustering(count, linkage="ward").fit_predict(sample), sample)
+    return entries / np.linalg.norm(entries, axis=1, keepdims=True)

@@ -52,16 +52,16 @@ def train_model(material: Material, base: Model, recipe: str, static: bool, sche
         model = _with_network(model, material.stills, schedule)
     if material.sequences:
         model = _with_edges(model, material.sequences, static)
-        model = _with_appearance(model, material.sequences, base)
+        model = _with_appearance(model, material.sequences)
     return model
 
 
-def _with_appearance(model: Model, sequences: list[Sequence], base: Model) -> Model:
+def _with_appearance(model: Model, sequences: list[Sequence]) -> Model:
     """Only labels with ids, of several people, can teach it."""
-    learnt = train_appearance([sightings_in(sequence) for sequence in sequences], model, base.part("appearance/stem"))
+    learnt = train_appearance([sightings_in(sequence) for sequence in sequences], model)
     if learnt is model:
         return model
-    return learnt.learnt("appearance", ["ImageNet's weights", *(one.name for one in sequences)])
+    return learnt.learnt("appearance", [one.name for one in sequences])
 
 
 def _with_network(model: Model, paths: list[Path], schedule: Schedule) -> Model:

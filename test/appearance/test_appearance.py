@@ -1,10 +1,11 @@
+import cv2
 import numpy as np
 import pytest
 from street import WHERE, Person
 
 from pedbayes_ros import recipes
-from pedbayes_ros.appearance.appearance import AppearanceSettings, Likeness
-from pedbayes_ros.appearance.learnt import MARGIN, max_margin
+from pedbayes_ros.appearance.appearance import AppearanceSettings
+from pedbayes_ros.appearance.likeness import Likeness
 from pedbayes_ros.core.model import Model
 from pedbayes_ros.core.pyramid import Pyramid
 
@@ -49,8 +50,14 @@ def test_legs_alone_are_compared_with_legs_and_say_less(known, street):
     assert legs.min() > -0.5 and 0 < legs.mean() < whole.mean()
 
 
-def test_max_margin_moves_weight_to_the_vote_that_tells_the_others_apart():
-    prior, differences = np.full(2, 0.5), np.array([[0.6, -0.2], [0.7, 0.0]])
-    weights = max_margin(prior, differences)
-    assert weights[0] > 0.5 > weights[1] and (differences @ weights > differences @ prior).all()
-    assert max_margin(prior, np.full((2, 2), 2 * MARGIN)) == pytest.approx(prior)
+def test_in_grey_strangers_score_no_more_than_the_margin(model, street):
+    appearance, views = recipes.appearance(model, AppearanceSettings(10_000)), []
+    for person in (Person(who, x, z) for x, z in ((0, 5), (0.3, 4.5)) for who in WHERE):
+        grey = cv2.cvtColor(cv2.cvtColor(street.picture([person]), cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+        views += appearance.views(Pyramid(grey), street.box(person)[None], np.zeros((0, 4)))
+        appearance.describe(views[-1])
+    likenesses = [Likeness() for _ in WHERE]
+    for likeness, view in zip(likenesses, views, strict=False):
+        appearance.learn(likeness, view, [], 0)
+    ratios = appearance.log_ratios(likenesses, views[len(WHERE) :])
+    assert ratios[~np.eye(len(WHERE), dtype=bool)].max() < appearance.curves["margin"] < np.diagonal(ratios).max()

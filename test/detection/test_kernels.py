@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from street import Person
 
-from pedbayes_ros import _boxes, _conv, _hog, _ism
+from pedbayes_ros import _boxes, _colour, _conv, _hog, _ism
 from pedbayes_ros.detection import hog
 
 WIDTHS = pytest.mark.parametrize("lanes", [4, 8, 16])
@@ -44,7 +44,7 @@ def test_a_network_of_dense_depthwise_and_added_layers_is_numpys(lanes):
     wiring = np.array([(0, 2, 1, -1), (1, 1, 0, -1), (2, 1, 0, 1), (3, 2, 1, -1), (3, 1, 1, 4), (5, 1, 0, -1)])
     wiring = np.vstack([wiring, (4, 1, 0, -1)])  # a second head
     kernels, biases = [rng.normal(0, 0.2, shape) for shape in shapes], [rng.normal(size=s[3]) for s in shapes]
-    network = _conv.Network(kernels, biases, wiring, 16, lanes)
+    network = _conv.Network(kernels, biases, wiring, 16, lanes, in_bytes=False)
     for size in ((12, 20), (7, 3), (12, 20)):
         maps = [rng.normal(size=(1, *size, 3))]
         for kernel, bias, (source, stride, relu, plus) in zip(kernels, biases, wiring, strict=True):
@@ -53,6 +53,29 @@ def test_a_network_of_dense_depthwise_and_added_layers_is_numpys(lanes):
             maps.append(found if plus < 0 else found + maps[plus].repeat(zoom, 1).repeat(zoom, 2))
         for found, expected in zip(network.run(maps[0][0]), maps[-2:], strict=True):
             assert found == pytest.approx(expected[0], abs=1e-3)
+
+
+@WIDTHS
+@pytest.mark.parametrize("relu", [0, 1], ids=["signed inputs", "positive inputs"])
+def test_in_eight_bits_a_layer_is_within_a_fiftieth(lanes, relu):
+    rng = np.random.default_rng(1)
+    kernels = [rng.normal(size=shape) for shape in ((1, 1, 3, 32), (3, 3, 32, 80))]
+    layers = kernels, [np.zeros(32), np.ones(80)], np.array([(0, 1, relu, -1), (1, 2, 0, -1)]), 80, lanes
+    picture = rng.normal(size=(13, 9, 3)) * np.logspace(-2, 2, 13)[:, None, None]
+    network = _conv.Network(*layers)
+    (found,), (exact,) = network.run(picture), _conv.Network(*layers, in_bytes=False).run(picture)
+    errors = np.linalg.norm(found - exact, axis=2) / np.linalg.norm(exact, axis=2)
+    assert errors.max() < 0.02 and errors.any() == ("8 bits" in network.path)
+
+
+def test_a_stripes_histogram_sums_to_its_weights_and_overlaps_by_bhattacharyya():
+    rng = np.random.default_rng(0)
+    pixels, weights = rng.integers(0, 256, (2, 8, 5, 3), np.uint8), rng.random((2, 8, 5))
+    found = _colour.histograms(pixels, weights, np.log1p(np.arange(256) / 60), 0.2, 4, 8, 5)
+    assert found.sum(axis=(2, 3, 4)) == pytest.approx(weights.reshape(2, 4, -1).sum(axis=2), rel=1e-4)
+    shares = found / found.sum(axis=(2, 3, 4), keepdims=True)
+    overlap, shared = _colour.overlaps(shares[:1], 3 * shares[1:])
+    assert (overlap.item(), shared.item()) == pytest.approx((np.sqrt(shares[0] * shares[1]).sum(), 4), rel=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ import pytest
 from street import Person
 
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.detection.onnx import IMAGENET_MEAN, IMAGENET_SIGMA, OnnxDetector
+from pedbayes_ros.detection.onnx import OnnxDetector
+from pedbayes_ros.detection.onnx_files import IMAGENET_MEAN, IMAGENET_SIGMA
 from pedbayes_ros.detection.onnx_layouts import BYTES, IMAGENET, UNIT
 
 onnx, onnxruntime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from street import WHERE, Person
 
+from pedbayes_ros.appearance.descriptors import NetworkCells, ShapeContexts
 from pedbayes_ros.core.boxes import iou
 from pedbayes_ros.core.pyramid import Pyramid
 from pedbayes_ros.ism import features
@@ -17,18 +18,15 @@ def grey_of(street, *people):
     return cv2.cvtColor(street.picture(people), cv2.COLOR_BGR2GRAY)
 
 
-def matched(points, entries, probability=1.0):
-    return Matches(np.array(points, float), np.array(entries)[:, None], np.full((len(points), 1), probability))
+def matched(points, entries, probability=1.0, signature=0.0):
+    ones = np.ones((len(points), 1))
+    return Matches(np.array(points, float), np.array(entries)[:, None], probability * ones, signature * ones)
 
 
 def table(entries, weights):
     """Each occurrence lies half a height above the centre of a body 50 sigmas tall."""
-    return Occurrences(
-        np.array(entries),
-        np.tile([0, 0.5, 50, 0], (len(entries), 1)),
-        np.array(weights, float),
-        np.zeros(len(entries), int),
-    )
+    places = np.tile([0, 0.5, 50], (len(entries), 1))
+    return Occurrences.of(np.array(entries)[:, None], np.array(weights, float)[:, None], places, 0 * places[:, :1])
 
 
 @pytest.mark.parametrize("sigma", [2.0, 4.0])
@@ -73,15 +71,48 @@ def test_each_form_finds_a_person(street, model, form):
     assert iou(boxes[np.argsort(-savings)[:3]], street.box(person)[None]).max() > 0.5
 
 
-def test_instance_models_tell_people_apart_in_another_place_and_size(street, model):
-    general, models = GeneralModel(model.part("ism")), {who: InstanceModel() for who in WHERE}
+def test_a_vote_fades_with_the_distance_between_signatures():
+    features = [matched([(100, 20, 2, 0)], [0], signature=signature) for signature in (0, 0.5, 3)]
+    same, like, unlike = (table([0], [1]).climb(one, (100, 70, 100), 0).score for one in features)
+    assert pytest.approx(same) == 1 and same > like > unlike == 0
 
-    def sighting(person):
-        region = features.Region.around(street.box(person))
-        return general.match(region.cut(Pyramid(grey_of(street, person)))), region.body
 
-    for who, instance in models.items():
-        for step in range(3):
-            instance.learn(general, *sighting(Person(who, -1 + 0.1 * step, 6)))
-    scores = np.array([[m.similarity(*sighting(Person(who, 1.5, 7.3))) for m in models.values()] for who in WHERE])
+@pytest.fixture(params=["printed", "learnt"])
+def descriptor(request, model):
+    silhouette = model.part("ism")["silhouette"]
+    is_printed = request.param == "printed"
+    return ShapeContexts(model.part("ism")) if is_printed else NetworkCells(model.part("appearance"), silhouette)
+
+
+def seen(descriptor, street, person, shift_px=0, widening=1):
+    return descriptor.matches(
+        Pyramid(street.picture([person])), np.add(street.box(person), (shift_px, 0, 0, 0)), widening
+    )
+
+
+def instance_of(descriptor, street, who):
+    views = [descriptor.view(seen(descriptor, street, Person(who, -1 + 0.1 * step, 6))) for step in range(3)]
+    return InstanceModel(descriptor.kernel, *views)
+
+
+def test_instance_models_tell_people_apart_in_another_place_and_size(street, descriptor):
+    models, whole = [instance_of(descriptor, street, who) for who in WHERE], np.ones((28, 10), bool)
+    elsewhere = [seen(descriptor, street, Person(who, 1.5, 7.3)) for who in WHERE]
+    scores = np.array([[instance.score(matches, whole) for instance in models] for matches in elsewhere])
     assert scores.argmax(axis=1).tolist() == [0, 1, 2, 3] and np.diagonal(scores).min() > 0
+
+
+def test_a_covered_half_is_not_held_against_them(street, descriptor):
+    instance, matches = instance_of(descriptor, street, "red"), seen(descriptor, street, Person("red", -1, 6))
+    whole, upper = np.ones((28, 10), bool), np.tile(np.arange(28)[:, None] < 14, 10)
+    half = matches[matches.points[:, 1] < 0]
+    assert instance.score(half, upper) == pytest.approx(instance.score(matches, whole), abs=0.1)
+    assert instance.score(half, whole) < 0.9 * instance.score(half, upper)
+
+
+@pytest.mark.parametrize("share", [-0.15, 0.15])
+def test_the_votes_find_the_centre_of_somebody_beside_the_box(street, descriptor, share):
+    person = Person("red", -0.8, 6)
+    matches = seen(descriptor, street, person, share * street.box(person)[3], widening=2)
+    x, y, _ = np.divide(instance_of(descriptor, street, "red").find(matches), features.BODY_PX)
+    assert (x, y) == pytest.approx((-share, 0), abs=0.05)

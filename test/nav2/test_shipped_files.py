@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import yaml
 
-from pedbayes_ros.core.people import RADIUS_M
+from pedbayes_ros.core.people import RADIUS_M, RING_HEIGHT_M
 from pedbayes_ros.ros import topics
 from pedbayes_ros.tracking.unseen import LINE_AHEAD_M
 
@@ -50,6 +50,13 @@ def test_the_zones_and_the_source_can_be_copied_beside_a_lidar(file):
 )
 def test_a_blind_view_forbids_driving_on_and_nothing_else(speed_m_s, is_stopped):
     assert (corners_at(speed_m_s)[:, 0].max() > LINE_AHEAD_M) == is_stopped
+
+
+def test_the_monitor_and_the_costmap_count_the_rings_height():
+    source = section("nav2_collision_monitor.yaml")["pedestrians"]
+    layer = section("nav2_costmap.yaml", "global_costmap", "global_costmap")["people"]["pedestrian_layer"]
+    assert source["min_height"] < RING_HEIGHT_M < source["max_height"]
+    assert layer["pedestrians"]["min_obstacle_height"] < RING_HEIGHT_M < layer["pedestrians"]["max_obstacle_height"]
 
 
 def test_a_bystanders_ring_is_outside_the_stop_zone():

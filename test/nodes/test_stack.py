@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -142,24 +143,26 @@ def environment(monkeypatch):
 @pytest.mark.parametrize("variable", fast_dds.USERS_VARIABLES)
 def test_fast_dds_is_left_as_the_user_has_configured_it(environment, variable):
     environment[variable] = "theirs"
-    fast_dds.use_own_profile(sends_frames=True)
-    assert environment.keys() == {"AMENT_PREFIX_PATH", variable} and environment[variable] == "theirs"
+    before = dict(environment)
+    with fast_dds.own_profile(sends_frames=True):
+        assert environment == before
 
 
-def own_profile(environment, sends_frames):
-    fast_dds.use_own_profile(sends_frames)
-    return ElementTree.parse(environment.pop(fast_dds.PROFILE_VARIABLES[0]))
-
-
-def test_the_static_graph_and_its_camera_fit_into_dockers_shared_memory(environment):
-    large, small = (int(own_profile(environment, one).find(".//{*}segment_size").text) for one in (True, False))
-    assert large > 2 * 128 * 65_500 and 2 * large + 4 * small < 0.8 * 64 * 2**20
+def test_the_static_graph_and_its_camera_fit_into_dockers_shared_memory(rig):
+    tracked, graph = rig.listen(topics.TRACKED), rig.graph("static")
+    rig.until(sees(tracked), rig.camera().send)
+    sizes = {}
+    for name, process in graph.processes.items():
+        locks = [os.path.realpath(link) for link in Path(f"/proc/{process.pid}/fd").iterdir()]
+        segments = (lock[:-3] for lock in locks if re.fullmatch(r"/dev/shm/fast\w+_[0-9a-f]{16}_el", lock))
+        sizes[name] = sum(map(os.path.getsize, segments))
+    assert sizes["detector"] > 2 * 128 * 65_500 and sizes["detector"] + sum(sizes.values()) < 0.8 * 64 * 2**20
 
 
 @pytest.mark.parametrize(("localhost_only", "transports"), [("0", 2), ("1", 1)])
 def test_humble_keeps_to_its_machine_when_asked(environment, localhost_only, transports):
     environment |= {"ROS_DISTRO": "humble", "ROS_LOCALHOST_ONLY": localhost_only}
-    assert len(own_profile(environment, True).find(".//{*}userTransports")) == transports
+    assert len(ElementTree.fromstring(fast_dds.profile_for(True)).find(".//{*}userTransports")) == transports
 
 
 def test_only_the_segments_of_dead_processes_are_removed(tmp_path):

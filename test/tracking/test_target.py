@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from driving import Robot, Walker, nearest
@@ -56,6 +57,21 @@ def test_a_stranger_in_their_place_is_not_followed(following, stranger, gap_fram
     assert not any(targets[5:])
 
 
+@pytest.mark.parametrize("stranger", ["dark", "striped", "blue"])
+def test_in_grey_too_a_stranger_who_comes_after_them_is_not_followed(drive, stranger):
+    trip = drive({"detector": "external"})
+
+    def in_grey(*walkers):
+        grey = cv2.cvtColor(trip.scenery.picture(Robot(), walkers), cv2.COLOR_BGR2GRAY)
+        return trip.frame(Robot(), *walkers, image=cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)).target
+
+    for frame in range(25):
+        if in_grey(TARGET) == 0 and frame == 5:
+            trip.pipeline.tracker.follow(0)
+    assert in_grey(TARGET) and not [in_grey() for _ in range(20)][-1]
+    assert not any(in_grey(Walker(stranger, 4, 0)) for _ in range(25))
+
+
 def test_somebody_who_walks_up_until_only_legs_are_left_stays_the_target(following):
     first = stand(following, TARGET, frames=1)[-1].target
     results = [following.frame(Robot(), Walker("red", x, 0)) for x in [*np.arange(4, 0.8, -0.1), *[0.8] * 10]]
@@ -66,7 +82,7 @@ def test_the_target_goes_with_their_id_when_a_young_track_takes_it_over(followin
     tracks, _ = following.pipeline.tracker._last
     other, old = np.argsort(tracks.is_target)
     target = tracks.id[old]
-    tracks.hand_over(old, other)
+    tracks.hand_over(old, other, by_motion=0)
     assert tracks.id[tracks.is_target].tolist() == [target] and tracks.is_target[other]
 
 

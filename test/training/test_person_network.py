@@ -3,12 +3,11 @@ import numpy as np
 import pytest
 from street import Person
 
+from pedbayes_ros import _conv
 from pedbayes_ros.core.boxes import iou
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.core.model import Part
 from pedbayes_ros.datasets.still import Figure, Still
 from pedbayes_ros.detection import coding
-from pedbayes_ros.detection.convolution import convolutions
 from pedbayes_ros.pipeline import Pipeline
 from pedbayes_ros.training.person import labels
 
@@ -81,7 +80,10 @@ def test_the_recipe_from_imagenet_builds_the_shipped_layers_and_the_kernel_gives
     network, picture = lesson.network.eval(), cv2.resize(stills[0].image(), coding.TRAINING_SIZE)
     with torch.no_grad():
         expected = network.heads(network(torch.tensor(picture[None]).float()))
-    found = convolutions(Part(network.arrays()), coding.OUTPUTS).run(coding.standardise(picture))
+    arrays = network.arrays()
+    kernels, biases = ([arrays[f"{kind}{i}"] for i in range(len(arrays["wiring"]))] for kind in ("kernel", "bias"))
+    in_floats = _conv.Network(kernels, biases, arrays["wiring"], coding.OUTPUTS, in_bytes=False)
+    found = in_floats.run(coding.standardise(picture))
     for own, theirs in zip(found, expected, strict=True):
         assert own == pytest.approx(theirs[0].permute(1, 2, 0).numpy(), abs=0.02)  # stored in half precision
 

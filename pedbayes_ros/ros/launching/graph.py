@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pedbayes_ros.appearance.appearance import AppearanceSettings
 from pedbayes_ros.core.settings import Declaration, Settings, refuse_unknown
 from pedbayes_ros.detection.settings import DetectorSettings
 from pedbayes_ros.intake.admission import AdmissionSettings
@@ -40,6 +41,7 @@ _SETTINGS = _declared(
     MountSettings,
     AdmissionSettings,
     ValidatorSettings,
+    AppearanceSettings,
     TrackerSettings,
     OutputSettings,
 )

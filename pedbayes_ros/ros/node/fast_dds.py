@@ -8,6 +8,8 @@ import contextlib
 import fcntl
 import os
 import re
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
@@ -18,24 +20,38 @@ USERS_FILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml") 
 SMALL_SEGMENT_BYTES = 3_000_000  # for a node that sends no frames: Docker gives all processes 64 MB together
 
 
-def use_own_profile(sends_frames: bool) -> None:
-    """Before `rclpy.init`. Other middlewares do not read it."""
-    if any(map(os.environ.get, USERS_VARIABLES)) or any(map(os.path.exists, USERS_FILES)):
+@contextlib.contextmanager
+def own_profile(sends_frames: bool) -> Iterator[None]:
+    """For the time in which the nodes are made. Other middlewares do not read it."""
+    if not (profile := profile_for(sends_frames)):
+        yield
         return
+    remove_dead_segments(Path("/dev/shm"))
+    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+    is_version_3 = any(Path(prefix, "lib/libfastdds.so").exists() for prefix in prefixes)
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_text(profile)
+        os.environ[PROFILE_VARIABLES[is_version_3]] = file.name
+        try:
+            yield
+        finally:
+            del os.environ[PROFILE_VARIABLES[is_version_3]]
+
+
+def profile_for(sends_frames: bool) -> str:
+    """Empty if the user has configured Fast DDS."""
+    if any(map(os.environ.get, USERS_VARIABLES)) or any(map(os.path.exists, USERS_FILES)):
+        return ""
     try:
         profile = Path(get_package_share_directory("pedbayes_ros"), "config/fastdds_large_images.xml").read_text()
     except PackageNotFoundError:
-        return
+        return ""
     if not sends_frames:
         profile = re.sub(r"(?<=<segment_size>)\d+", str(SMALL_SEGMENT_BYTES), profile)
     # Humble keeps to this machine by adding a transport for it, beside which ours for the network must not stand.
     if os.environ.get("ROS_DISTRO") == "humble" and os.environ.get("ROS_LOCALHOST_ONLY") == "1":
         profile = re.sub(r"<transport_id>network</transport_id>(?=\s*</userTransports>)", "", profile)
-    os.write(file := os.memfd_create("profile"), profile.encode())
-    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
-    is_version_3 = any(Path(prefix, "lib/libfastdds.so").exists() for prefix in prefixes)
-    os.environ[PROFILE_VARIABLES[is_version_3]] = f"/proc/self/fd/{file}"
-    remove_dead_segments(Path("/dev/shm"))
+    return profile
 
 
 def remove_dead_segments(folder: Path) -> None:

@@ -35,9 +35,10 @@ def run(*kinds: type[BaseNode]) -> None:
         signal.signal(number, lambda *_: signalled.set())
     cv2.setNumThreads(1)
     sys.setswitchinterval(THREAD_SWITCH_S)
-    fast_dds.use_own_profile(sends_frames=kinds[0].NAME == "detector")
     try:
-        _spin(_started(kinds, arguments), signalled)
+        with fast_dds.own_profile(sends_frames=kinds[0].NAME == "detector"):
+            nodes = _started(kinds, arguments)
+        _spin(nodes, signalled)
     except (InputError, Refusal) as error:
         print(f"refused: {error}", file=sys.stderr, flush=True)
         if STAY_IF_REFUSED not in arguments:
