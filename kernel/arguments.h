@@ -14,3 +14,13 @@ static void require(bool holds, const char* otherwise) {
 }
 
 static inline bool is_side(py::ssize_t length) { return 0 < length && length <= MostSide; }
+
+using Shape = std::vector<py::ssize_t>;
+static inline Shape shape_of(const py::array& array) { return Shape(array.shape(), array.shape() + array.ndim()); }
+
+template <class T = double>
+static Array<T> zeros(const Shape& shape) {
+  Array<T> array(shape);
+  std::fill_n(array.mutable_data(), array.size(), T());
+  return array;
+}

@@ -23,8 +23,7 @@ static Array<float> histograms(Array<uint8_t> pixels, Array<float> weights, Arra
           "each BGR pixel needs a weight, and each level a log");
   require(is_side(stripes) && is_side(lights - 1) && is_side(hues - 1) && weights.shape(1) % stripes == 0,
           "the stripes must divide the rows, and each axis needs two bins");
-  Array<float> result(std::vector<py::ssize_t>{weights.shape(0), stripes, lights, hues, hues});
-  std::fill_n(result.mutable_data(), result.size(), 0.f);
+  Array<float> result = zeros<float>({weights.shape(0), stripes, lights, hues, hues});
   const float *log = logs.data(), grey = (hues - 1) / 2.f, per_hue = grey / hue_range, per_light = (lights - 1) / log[255];
   const py::ssize_t stripe_pixels = weights.shape(1) / stripes * weights.shape(2);
   for (py::ssize_t i = 0; i < weights.size(); i++) {

@@ -56,14 +56,14 @@ class Network {
       require(is_read[map] || channels_[map] == outputs, "a head has the wrong number of channels");
   }
 
-  std::vector<Array<float>> run(Array<float> picture) {
+  std::vector<Array<float>> run(Array<uint8_t> picture, float mean, float deviation) {
     require(picture.ndim() == 3 && picture.shape(2) == channels_[0], "a picture must be (height, width, channels)");
     const int height = picture.shape(0), width = picture.shape(1);
     require(std::min(height, width) > 0 && std::max(height, width) <= MostPictureSide, "a picture is empty or huge");
     const auto lock = one_caller_at_a_time();
     if (!plan_ || plan_->input().height != height || plan_->input().width != width)
       plan_ = std::make_unique<Plan>(layers_, height, width, channels_[0]);
-    convolve(picture.data());
+    convolve(picture.data(), mean, 1 / deviation);
     std::vector<Array<float>> heads;
     for (Map* head : plan_->heads) {
       float* out = heads.emplace_back(std::vector{head->height, head->width, head->channels}).mutable_data();
@@ -81,11 +81,12 @@ class Network {
     return std::unique_lock(mutex_);
   }
 
-  void convolve(const float* in) {
+  void convolve(const uint8_t* __restrict in, float mean, float gain) {
     py::gil_scoped_release unlocked;
     Map& first = plan_->input();
     const int row = first.width * first.channels;
-    for (int y = 0; y < first.height; y++) std::copy_n(in + size_t(y) * row, row, first.at(y, 0));
+    for (int y = 0; y < first.height; y++, in += row)
+      std::transform(in, in + row, first.at(y, 0), [=](uint8_t level) { return (level - mean) * gain; });
     for (size_t i = 0; i < layers_.size(); i++)
       if (layers_[i].bytes.empty()) WITH_LANES(lanes_, convolve(layers_[i], plan_->steps[i]));
       else convolve_bytes_(layers_[i], plan_->steps[i]);
@@ -131,5 +132,5 @@ PYBIND11_MODULE(_conv, module) {
       .def(py::init<std::vector<Array<float>>, std::vector<Array<float>>, Array<int>, int, int, bool>(),
            "kernels"_a, "biases"_a, "wiring"_a, "outputs"_a, "lanes"_a = 16, "in_bytes"_a = true)
       .def_property_readonly("path", &Network::path)
-      .def("run", &Network::run, "picture"_a);
+      .def("run", &Network::run, "picture"_a, "mean"_a, "deviation"_a);
 }

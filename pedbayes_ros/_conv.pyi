@@ -22,5 +22,5 @@ class Network:
     ) -> None:
         """Each head must have `outputs` channels. Large dense layers run in eight bits, where the processor can."""
 
-    def run(self, picture: Array) -> list[Array]:
-        """The heads: each map (height, width, channels) that no layer reads."""
+    def run(self, picture: Array, mean: float, deviation: float) -> list[Array]:
+        """The heads, which are the maps that no layer reads, for that 8-bit picture once it is standardised."""

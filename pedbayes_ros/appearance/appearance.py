@@ -83,8 +83,8 @@ class Appearance:
         inputs, shared = colour_inputs(likenesses, views)
         ratios = inputs @ self.curves["colour"] * self._settings.use_colour
         with_ism = self.curves["both" if self._settings.use_colour else "alone"]
-        is_described = np.broadcast_to([view.matches is not None for view in views], ratios.shape)
-        for i, j in np.argwhere(is_asked & is_described):
+        is_described = np.array([[view.matches is not None for view in views]] * len(likenesses))
+        for i, j in zip(*(is_asked & is_described).nonzero(), strict=True):
             if instance := likenesses[i].instance:
                 ratios[i, j] = np.append(inputs[i, j], instance.score(views[j].matches, views[j].visible)) @ with_ism
                 if self._network:
@@ -92,11 +92,11 @@ class Appearance:
         return ratios.clip(-MOST_LOG_RATIO, MOST_LOG_RATIO) * shared
 
     def learn(
-        self, likeness: Likeness, view: View, others: list[Likeness], time_s: float, is_urgent: bool = False
+        self, likeness: Likeness, view: View, others: list[Likeness], time_s: float, is_target: bool = False
     ) -> None:
         """`others` are the other people in view."""
         likeness.learn_clothes(view, time_s)
-        if not (view.is_clear and likeness.wants_view(time_s) and self.describe(view, is_urgent)):
+        if not (view.is_clear and likeness.wants_view(time_s) and self.describe(view, is_urgent=is_target)):
             return
         theirs = [other.last_view for other in others if other.last_view]
         if self._network:
@@ -105,7 +105,7 @@ class Appearance:
         likeness.learn_view(
             view, known.with_view(own, view.matches) if known else InstanceModel(self._descriptor.kernel, own), time_s
         )
-        if theirs and self.curves:
+        if theirs and is_target:
             likeness.confusions = (*likeness.confusions, self.log_ratios([likeness], theirs).max())[-KEPT_VIEWS:]
 
     def find(self, likeness: Likeness, picture: Pyramid, box: Array, others: Array) -> tuple[Array, float]:

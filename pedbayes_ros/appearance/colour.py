@@ -13,6 +13,7 @@ HUE_RANGE = 0.2  # of the difference of two logs, to each side of grey
 LEAST_DISTANCE = 1e-3
 
 _LOGS = np.log(np.arange(256) / DARK_OFFSET + 1)
+_DARKNESS = np.linspace(1, 0, LIGHT_BINS) ** 2
 
 
 def histograms(picture: Pyramid, boxes: Array, weights: Array) -> Array:
@@ -37,4 +38,4 @@ def dullness(histograms: Array) -> Array:
     shares = histograms.sum(axis=1)
     shares /= shares.sum(axis=(1, 2, 3), keepdims=True) + TINY
     greyness = shares[..., HUE_BINS // 2, HUE_BINS // 2].sum(axis=1) ** 2
-    return np.column_stack([greyness, shares.sum(axis=(2, 3)) @ np.linspace(1, 0, LIGHT_BINS) ** 2])
+    return np.column_stack([greyness, shares.sum(axis=(2, 3)) @ _DARKNESS])

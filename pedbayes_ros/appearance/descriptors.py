@@ -79,7 +79,7 @@ class NetworkCells:
         """One for every other row of cells, of the maps about it. A cell of context lies around the grid."""
         columns, (x, y) = widening * COLUMNS, box[:2] + box[2:] / 2
         crop = picture.crop(x, y, ROWS * CELL_PX / box[3], ((columns + 2) * CELL_PX, (ROWS + 2) * CELL_PX))
-        maps = self._layers.run((crop.astype(np.float32) - MEAN_GREY) / GREY_SIGMA)[0][1:-1, 1:-1]
+        maps = self._layers.run(crop, MEAN_GREY, GREY_SIGMA)[0][1:-1, 1:-1]
         pooled = _smoothing(ROWS, 2) @ np.matmul(_smoothing(columns), maps).reshape(ROWS, -1)
         return Features(_grid(columns), pooled.reshape(-1, maps.shape[2]))
 

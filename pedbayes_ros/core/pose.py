@@ -16,6 +16,12 @@ def rotation_of(vector: Array) -> Array:
     return cv2.Rodrigues(np.asarray(vector, float))[0]
 
 
+def crossing(vector: Array) -> Array:
+    """The matrix that takes the cross product of `vector` with another."""
+    x, y, z = vector.tolist()
+    return np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+
+
 def vector_of(rotation: Array) -> Array:
     return cv2.Rodrigues(np.ascontiguousarray(rotation))[0].ravel()
 
@@ -29,9 +35,9 @@ class Pose:
 
     @classmethod
     def of_quaternion(cls, xyzw: Array, position: Array) -> "Pose":
-        x, y, z, w = xyzw / np.linalg.norm(xyzw)
-        cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
-        return cls(np.eye(3) + 2 * w * cross + 2 * cross @ cross, position)
+        unit = xyzw / np.linalg.norm(xyzw)
+        cross = crossing(unit[:-1])
+        return cls(np.eye(3) + 2 * unit[-1] * cross + 2 * cross @ cross, position)
 
     def __matmul__(self, other: "Pose") -> "Pose":
         return Pose(self.rotation @ other.rotation, self.to_parent(other.position))

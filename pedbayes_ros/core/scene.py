@@ -1,5 +1,6 @@
 """A frame, and what is known about it as a whole."""
 
+import math
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property, lru_cache
@@ -39,15 +40,15 @@ class Ground:
     covariance: Array = field(default_factory=lambda: np.eye(3))
     source: GroundSource = GroundSource.UNKNOWN
 
-    @property
+    @cached_property
     def camera_height_m(self) -> float:
-        return 1 / max(float(np.linalg.norm(self.plane)), 1e-6)
+        return 1 / max(math.hypot(*self.plane), 1e-6)
 
     @cached_property
     def down(self) -> Array:
         """The way that people stand. While the plane is vague, this leans towards the picture's own down."""
         leaning = self.plane + np.array([0, 2 * np.sqrt(self.covariance.trace()), 0])
-        return leaning / np.linalg.norm(leaning) if leaning[1] > 0 else np.array([0, 1.0, 0])
+        return leaning / math.hypot(*leaning) if leaning[1] > 0 else np.array([0, 1.0, 0])
 
     @cached_property
     def level_axes(self) -> Array:
@@ -122,7 +123,7 @@ class Scene:
     def pixels(self, points: Array) -> Array:
         """Where `points` (N, 3) are in the frame. What is behind the camera lands far outside it."""
         rays = points[:, :2] / np.maximum(points[:, 2:], LEAST_DEPTH_M)
-        rays[points[:, 2] < LEAST_DEPTH_M, 0] += np.copysign(1 / LEAST_DEPTH_M, rays[points[:, 2] < LEAST_DEPTH_M, 0])
+        rays[:, 0] += np.copysign((points[:, 2] < LEAST_DEPTH_M) / LEAST_DEPTH_M, rays[:, 0])
         if not self.camera:
             return rays * self.focal_px + np.divide(self.view.size, 2)
         rays = rays @ self.view.axes[:2, :2]

@@ -3,7 +3,6 @@
 import math
 
 import cv2
-import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 
@@ -18,8 +17,7 @@ OUTPUTS = 16  # the kernel needs a multiple of its lanes
 MOST_LOG, LOG_SPREAD_OFFSET = 4.0, -2.5
 
 
-def standardise(picture: Array) -> Array:
-    """The picture with its brightness and contrast taken out."""
+def levels(picture: Array) -> tuple[float, float]:
+    """Its brightness and its contrast, which are taken out of it."""
     mean, deviation = (value.item() for value in cv2.meanStdDev(picture.reshape(len(picture), -1)))
-    levels = (np.arange(256) - mean) / math.hypot(deviation, CONTRAST_FLOOR)
-    return cv2.LUT(picture, levels.astype(np.float32))
+    return mean, math.hypot(deviation, CONTRAST_FLOOR)

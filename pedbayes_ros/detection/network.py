@@ -47,8 +47,8 @@ class PersonNetwork:
         """The visible box in the frame, and the outputs, of each cell that may show somebody."""
         size = input_size(frame.scene.view, self._settings.min_height_px)
         zoom = np.divide(size, frame.pyramid.size)
-        boxes, outputs = [], []
-        for head in self._layers.run(coding.standardise(cv2.resize(frame.pyramid.octave(zoom.max()), size))):
+        picture, boxes, outputs = cv2.resize(frame.pyramid.octave(zoom.max()), size), [], []
+        for head in self._layers.run(picture, *coding.levels(picture)):
             rows, columns = np.nonzero(head[..., coding.SCORE] > logit(LEAST_SCORE))
             outputs.append(head[rows, columns].astype(float))
             reach = 2 * np.exp(outputs[-1][:, coding.LOG_DISTANCES].clip(-coding.MOST_LOG, coding.MOST_LOG))

@@ -87,7 +87,7 @@ class Admission:
         self.is_distrusted, self.blindness = bool(distrust), unreadable or partial_blindness(frame)
         if_seen = Status.OK if scene.camera else Status.NO_CALIBRATION
         status = Status.BLIND if self.blindness else if_seen
-        self._last = changed(frame, scene=replace(scene, status=status), is_readable=not unreadable)
+        self._last = changed(frame, scene=changed(scene, status=status), is_readable=not unreadable)
         return self._last
 
     def _view(self, image: Array, placement: Placement) -> View:

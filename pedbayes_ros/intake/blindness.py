@@ -37,7 +37,7 @@ def blindness(frame: Frame) -> str:
     fine, coarse, detail = levels
     if np.count_nonzero(fine >= BURNT_OUT) > MOST_BURNT_SHARE * fine.size:
         return "saturated"
-    contrast = coarse.std()
+    contrast = cv2.meanStdDev(coarse)[1].item()
     noise = _quantile(_tile_amplitudes(fine, NOISE_FILTER, COARSE * TILE), 0.25)
 
     least_snr = LEAST_SNR_AT_LOW_CONTRAST if contrast < LOW_CONTRAST else LEAST_SNR
@@ -62,13 +62,14 @@ def partial_blindness(frame: Frame) -> str:
 
 def is_speckled(frame: Frame) -> bool:
     """Whether a grey picture is full of bright points, as a depth camera's projector casts them."""
-    if np.ptp(frame.image[:: COARSE * TILE, :: COARSE * TILE], axis=2).any() or (levels := _levels(frame)) is None:
+    if np.diff(frame.image[:: COARSE * TILE, :: COARSE * TILE]).any() or (levels := _levels(frame)) is None:
         return False
     points = levels[0] - cv2.medianBlur(levels[0], TILE)
     bright, dark = np.sum(points.clip(0) ** 2), np.sum(points.clip(None, 0) ** 2)
     return bool(bright > SPECKLE_RATIO * dark and points.std() > levels[0].std() / 2)
 
 
+@lru_cache(maxsize=1)
 def blind_strips(frame: Frame) -> Array:
     """For strips of the picture from left to right, whether somebody in that direction could not be seen.
 

@@ -22,7 +22,7 @@ class Freezing:
     def update(self, frame: Frame, last: Frame | None, allow_identical_frames: bool) -> str:
         """Why the picture is frozen, in words that follow "the picture is"; or ""."""
         thumbnail = cv2.resize(frame.grey_pyramid.octave(1 / 4), THUMBNAIL)
-        is_changed = cv2.absdiff(thumbnail, self._reference) > CHANGE_CONTRAST * thumbnail.std()
+        is_changed = cv2.absdiff(thumbnail, self._reference) > CHANGE_CONTRAST * cv2.meanStdDev(thumbnail)[1].item()
         if last is None or is_changed.mean() > CHANGED_SHARE:
             self._reference, self._same_s, self._motion = thumbnail, 0.0, 0.0
             return ""

@@ -38,8 +38,8 @@ class InstanceView(Table):
 
 def under(grid: Array, places: Array) -> Array:
     """The values of a grid of square cells, which spans a body's height, under the features of those places."""
-    rows, columns = np.clip(np.divide(grid.shape, 2) - len(grid) * places[:, 1::-1], 0, np.subtract(grid.shape, 1)).T
-    return grid[rows.astype(int), columns.astype(int)]
+    cells = (np.array(grid.shape) / 2 - len(grid) * places[:, 1::-1]).astype(int)
+    return grid.take(np.ravel_multi_index(tuple(cells.T), grid.shape, mode="clip"))
 
 
 class InstanceModel:

@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.localisation.flow import flow_to
@@ -31,7 +30,8 @@ def rows_in(box: Array, points: Array, magnitudes: Array) -> tuple[float, float]
     inside &= (magnitudes < MAX_MAGNITUDE_PX) & (np.abs(depth - 0.5) >= 0.5 - SEARCH_SHARE)
     points, upper = points[inside], depth[inside] < 0.5
     kept = _foreground(magnitudes[inside])
-    kept[kept] = (cdist(points[kept], points[kept]) <= RADIUS_PX).sum(axis=1) - 1 > MIN_NEIGHBOURS
+    gaps_px = np.linalg.norm(points[kept, None] - points[kept], axis=2)
+    kept[kept] = (gaps_px <= RADIUS_PX).sum(axis=1) - 1 > MIN_NEIGHBOURS
     head, feet = points[kept & upper, 1], points[kept & ~upper, 1]
     return head.min() if len(head) else np.nan, feet.max() if len(feet) else np.nan
 

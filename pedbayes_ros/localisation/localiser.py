@@ -19,10 +19,8 @@ class Localiser(Stage):
     def update(self, frame: Frame, candidates: Detections, foreground: Array | None = None) -> Detections:
         scene = candidates.scene
         self.enter(scene)
-        if scene.status == Status.BLIND and not len(
-            candidates
-        ):  # the next frame is linked to the last that showed something
-            return candidates
+        if scene.status == Status.BLIND and not len(candidates):
+            return candidates  # the next frame is linked to the last that showed something
         localised = self._refined(candidates, frame.grey) if len(candidates) else candidates
         localised = localised.replace(truncated=cut_by_border(localised.boxes, scene.view.size).any(axis=1))
         self._previous, self._grey = localised, frame.grey

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.pyramid import Pyramid
 
-WORKING_PIXELS = 30_000
+LEAST_PIXELS = 15_000
 CORNERS, WINDOW_PX = 80, 9
 MIN_INLIERS = 8
 # A floor has faint corners, and only it tells the camera's speed. So these shares of the frame are followed too.
@@ -31,11 +32,10 @@ class BackgroundFlow:
     def reset(self) -> None:
         self._previous: Array | None = None
 
-    def update(self, grey: Array, people: Array) -> Flow | None:
+    def update(self, picture: Pyramid, people: Array) -> Flow | None:
         """None if too few points agree. `people` are the previous frame's boxes, which are not background."""
-        shrink = 1
-        while grey.size > 2 * WORKING_PIXELS and min(grey.shape) > 2 * WINDOW_PX:
-            grey, shrink = cv2.resize(grey, None, fx=0.5, fy=0.5), 2 * shrink
+        grey = picture.octave((LEAST_PIXELS / np.prod(picture.size)) ** 0.5)
+        shrink = picture.size[0] / grey.shape[1]
         previous, self._previous = self._previous, grey
         if previous is None:
             return None

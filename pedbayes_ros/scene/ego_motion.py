@@ -4,8 +4,10 @@ Driving moves each point straight away from the heading, by an amount that depen
 flow *around* the heading is evidence of a turn. Read as a plain shift, the floor's flow would be a pitch.
 """
 
+import statistics
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from pedbayes_ros.core.arrays import AXES, TINY, Array
@@ -27,23 +29,23 @@ class Step:
 def step_of(flow: Flow, scene: Scene) -> Step:
     """Gauss-Newton on the rays' residuals, with Cauchy weights against whatever moves by itself."""
     rays = scene.rays(np.vstack([flow.before, flow.after]))
-    before, after = np.split(rays / np.linalg.norm(rays, axis=1, keepdims=True), 2)
-    heading = scene.ground.level_axes[1]
-    around = np.cross(heading, after)
-    off_heading = np.maximum(np.linalg.norm(around, axis=1), TINY)  # the sine of that angle
-    around /= off_heading[:, None]
-    outwards = np.cross(around, after)
+    before, after = (rays / np.linalg.norm(rays, axis=1, keepdims=True)).reshape(2, -1, AXES)
+    right, heading, up = scene.ground.level_axes
+    x, ahead, z = scene.ground.level_axes @ after.T
+    off_heading = np.hypot(x, z) + TINY  # the sine of that angle
+    around = (z[:, None] * right - x[:, None] * up) / off_heading[:, None]
+    outwards = (ahead[:, None] * after - heading) / off_heading[:, None]
 
     sigma, expansion = flow.sigma_px / scene.focal_px, flow.shift[2] * off_heading
-    sigmas = np.r_[np.full(len(after), sigma), np.hypot(sigma, MOST_EXPANSION * expansion)]
-    jacobian = np.vstack([-outwards, around]) / sigmas[:, None]
+    drift = np.array([0 * expansion, expansion])
+    sigmas = np.hypot(sigma, MOST_EXPANSION * drift)
+    directions, jacobian = np.array([around, outwards]), np.array([-outwards, around]) / sigmas[..., None]
     rotation = _best_rotation(before[flow.is_inlier], after[flow.is_inlier])
     for _ in range(ITERATIONS):
-        moved = after - before @ rotation
-        residuals = np.r_[(moved * around).sum(axis=1), (moved * outwards).sum(axis=1) - expansion] / sigmas
-        weights = np.tile(1 / (1 + (residuals.reshape(2, -1) ** 2).sum(axis=0)), 2)
-        weighted = jacobian.T * weights
-        rotation = rotation @ rotation_of(-np.linalg.solve(weighted @ jacobian + np.eye(AXES), weighted @ residuals))
+        residuals = (np.einsum("kni,ni->kn", directions, after - before @ rotation) - drift) / sigmas
+        weighted = (jacobian / (1 + residuals[0] ** 2 + residuals[1] ** 2)[:, None]).reshape(-1, AXES).T
+        _, turn = cv2.solve(weighted @ jacobian.reshape(-1, AXES) + np.eye(AXES), weighted @ residuals.ravel())
+        rotation = rotation @ rotation_of(-turn)
 
     # A point of the ground at a distance d moves outwards by travel * sin(its angle off the heading) / d.
     on_floor = after @ scene.ground.down > LEAST_DIP_RAD
@@ -52,10 +54,10 @@ def step_of(flow: Flow, scene: Scene) -> Step:
     outward_flow = ((after - before @ rotation) * outwards).sum(axis=1)
     inverse_distances = np.maximum(after @ scene.ground.plane, TINY)
     travels_m = outward_flow / off_heading / inverse_distances
-    return Step(rotation, heading * np.median(travels_m[on_floor]))
+    return Step(rotation, heading * statistics.median(travels_m[on_floor].tolist()))
 
 
 def _best_rotation(before: Array, after: Array) -> Array:
     """Kabsch's: the R for which `before @ R` is nearest to `after`."""
-    u, _, vt = np.linalg.svd(before.T @ after)
-    return u @ np.diag([1, 1, np.linalg.det(u @ vt)]) @ vt
+    _, u, vt = cv2.SVDecomp(before.T @ after)
+    return u * (1, 1, cv2.determinant(u @ vt)) @ vt

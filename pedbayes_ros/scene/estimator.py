@@ -35,7 +35,7 @@ class SceneEstimator:
 
     def update(self, frame: Frame) -> Scene:
         """A blind frame shows no flow. The next one that is seen makes up for it."""
-        flow = None if frame.scene.status == Status.BLIND else self._flow.update(frame.grey, self._people[-1])
+        flow = None if frame.scene.status == Status.BLIND else self._flow.update(frame.grey_pyramid, self._people[-1])
         if flow:
             self._motion = self._motion + flow.shift
         scene = dataclasses.replace(frame.scene, motion=self._motion, ground=self._ground)

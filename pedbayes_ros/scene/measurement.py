@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.arrays import AXES, Array, filled
 from pedbayes_ros.core.boxes import centres, clip, cut_by_border, rows_of
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.scene import Scene
@@ -40,7 +40,7 @@ class Measurements(Table):
         per_px = np.maximum(top - bottom, 1e-3) / visible[:, 3]
         feet = bottom - per_px * (rows_of(boxes) - rows_of(visible))[:, 1]
         width, box_height = per_px * boxes[:, 2:].T
-        stature, upright = box_height * np.nan_to_num(cues.stature, nan=1), np.nan_to_num(cues.upright, nan=1)
+        stature, upright = box_height * filled(cues.stature, 1), filled(cues.upright, 1)
         elevations = np.arctan(np.column_stack([feet + stature, feet]))
 
         row_variances = (per_px[:, None] * detections.row_sigma_px) ** 2 + (ROW_SIGMA * stature[:, None]) ** 2
@@ -54,6 +54,8 @@ class Measurements(Table):
 
     def widened(self, width: Array) -> "Measurements":
         """Whoever a side cuts goes on beyond it, to that width. The less is left, the rougher are their rows."""
+        if not self.cut_side.any():
+            return self
         width = np.where(self.cut_side, np.maximum(width, self.width), self.width)
         values, variances = self.values.copy(), self.variances.copy()
         values[:, BEARING] += self.cut_side * np.arctan((width - self.width) / 2)
@@ -76,8 +78,8 @@ def _directions(scene: Scene, columns_px: Array, visible: Array) -> tuple[Array,
     """Of that column of each box: its bearing, the slopes at which its vertical meets the box's top and bottom, and its
     range over its depth."""
     rows_px = visible[:, 1] + np.outer((0.5, 0, 1), visible[:, 3])
-    points = np.column_stack([np.tile(columns_px, 3), rows_px.ravel()])
-    middle, top, bottom = np.split(scene.rays(points), 3)
+    points = np.array([[columns_px] * len(rows_px), rows_px]).reshape(2, -1).T
+    middle, top, bottom = scene.rays(points).reshape(len(rows_px), -1, AXES)
     axes = scene.ground.level_axes
     right, ahead, up = (middle @ axes.T).T
     reach = np.maximum(np.hypot(right, ahead), 1e-3)

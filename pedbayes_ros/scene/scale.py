@@ -14,6 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from pedbayes_ros import _gaussians
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.scene import GroundSource, Scene
 from pedbayes_ros.scene.body import BODY_HEIGHT_M, BODY_SIGMA, CROWD_SIGMA
@@ -24,7 +25,7 @@ CHILDREN, CHILD_HEIGHT_M, CHILD_SIGMA = 0.08, 1.15, 0.25
 OFF_THE_GROUND, STEP_M = 0.01, 0.4
 STANCE_M = 0.08  # between the box's edges and the point under the person
 DEPTH_SIGMA, BACKGROUND_READ = 0.03, 0.02  # as a share of the range; how often the reading is of what lies behind them
-LOG_FACTORS, LOG_STEP = np.linspace(-2, 1, 301, retstep=True)
+LOG_FACTORS, LOG_STEP = np.linspace(-2, 1, 121, retstep=True)
 POSSIBLE = 0.1  # the probability of a hypothesis that is still open
 PERCENTILES, PERCENTILE_SIGMAS = (POSSIBLE, 0.5, 1 - POSSIBLE), -ndtri(POSSIBLE)
 
@@ -45,12 +46,10 @@ def scale_of(mean: Array, measured: Measurements, scene: Scene) -> Scale:
     density = _by_height(mean[:, HEIGHT, None], head_variance + feet_variance, scene)
     if scene.ground.source != GroundSource.UNKNOWN:
         density *= _by_ground(mean[:, POSITION], feet_variance, range_m, scene)
-    has_depth = np.isfinite(measured.depth_range_m)
-    density[has_depth] *= _by_depth(np.log(range_m[has_depth] / measured.depth_range_m[has_depth, None]))
+    if (has_depth := measured.depth_range_m > 0).any():
+        density[has_depth] *= _by_depth(np.log(range_m[has_depth] / measured.depth_range_m[has_depth, None]))
 
-    shares = np.cumsum(density + np.finfo(float).tiny, axis=1)
-    found = [np.interp(PERCENTILES, row / row[-1], LOG_FACTORS + LOG_STEP / 2) for row in shares]
-    low, median, high = np.reshape(found, (-1, len(PERCENTILES))).T
+    low, median, high = LOG_FACTORS[0] + LOG_STEP * (_gaussians.percentiles(density, PERCENTILES) - 0.5)
     return Scale(median, ((high - low) / 2 / PERCENTILE_SIGMAS) ** 2, np.exp(low - median))
 
 
@@ -80,7 +79,7 @@ def _by_depth(log_excess: Array) -> Array:
 
 
 def _normal(error: Array, variance: Array) -> Array:
-    return np.exp(-(error**2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
+    return np.exp(error**2 * (-0.5 / variance), dtype=np.float32) / np.sqrt(2 * np.pi * variance)
 
 
 def rescaled(states: States, factors: Array, scene: Scene) -> States:

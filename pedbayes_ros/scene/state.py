@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pedbayes_ros import _sight
 from pedbayes_ros.core.arrays import AXES, Array
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.core.table import Table
@@ -47,14 +48,7 @@ class LinesOfSight(Table):
     @classmethod
     def to(cls, positions: Array, scene: Scene) -> "LinesOfSight":
         axes = scene.level_axes
-        offsets = (positions - scene.pose.own.position) @ axes.T
-        right, ahead, rise = offsets[..., 0], offsets[..., 1], offsets[..., 2]
-        return cls.along(np.arctan2(right, ahead), np.maximum(np.hypot(right, ahead), LEAST_RANGE_M), rise, scene)
-
-    @classmethod
-    def along(cls, bearing: Array, range_m: Array, rise_m: Array, scene: Scene) -> "LinesOfSight":
-        (right, ahead, up), sin, cos = scene.level_axes, np.sin(bearing)[..., None], np.cos(bearing)[..., None]
-        return cls(bearing, range_m, rise_m, sin * right + cos * ahead, cos * right - sin * ahead, up)
+        return cls(*_sight.lines(positions, scene.pose.own.position, axes, LEAST_RANGE_M), axes[2])
 
     @property
     def offsets(self) -> Array:
@@ -84,10 +78,11 @@ def expected(mean: Array, scene: Scene) -> tuple[Array, Array]:
 def first_states(measured: Measurements, scene: Scene) -> States:
     """What one box says, at the range of a typical adult. That range is taken as exact: it fixes the unit of length."""
     range_m = np.maximum(BODY_HEIGHT_M / measured.stature, LEAST_RANGE_M)
-    line = LinesOfSight.along(measured.values[:, BEARING], range_m, range_m * np.tan(measured.values[:, FEET]), scene)
+    bearing, feet = measured.values[:, BEARING], measured.values[:, FEET]
+    offsets = (range_m * np.array([np.sin(bearing), np.cos(bearing), np.tan(feet)])).T @ scene.level_axes
     mean = np.zeros((len(range_m), DIMENSIONS))
-    mean[:, POSITION], mean[:, HEIGHT] = scene.pose.own.position + line.offsets, measured.stature * range_m
-    mean[:, WIDTH] = measured.width * range_m
+    mean[:, POSITION], mean[:, HEIGHT] = scene.pose.own.position + offsets, measured.stature * range_m
+    mean[:, WIDTH], line = measured.width * range_m, LinesOfSight.to(mean[:, POSITION], scene)
 
     head_sigma_m, feet_sigma_m = np.sqrt(measured.row_variances).T * range_m
     errors = np.zeros((*measured.values.shape, DIMENSIONS))  # independent ones, each of one standard deviation

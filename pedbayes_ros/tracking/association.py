@@ -1,8 +1,8 @@
 """Who is who. Each gain is the log odds of "the same person" against "somebody new, or nobody"."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
+from pedbayes_ros import _gaussians
 from pedbayes_ros.appearance.appearance import Appearance
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.scene.measurement import SIZE
@@ -63,6 +63,8 @@ def by_appearance(log_ratios: Array, is_fresh: Array) -> Array:
 
 def best_pairs(gains: Array) -> tuple[Array, Array]:
     """The assignment that gains most, as rows and columns."""
+    from scipy.optimize import linear_sum_assignment  # 24 MB, which the other nodes need not load
+
     rows, columns = linear_sum_assignment(np.maximum(gains, 0), maximize=True)
     return rows[gains[rows, columns] > 0], columns[gains[rows, columns] > 0]
 
@@ -75,6 +77,6 @@ def against_rivals(gains: Array) -> Array:
 
 def log_ratios(innovation: Array, covariance: Array, stranger_variances: Array) -> Array:
     """A Student distribution of that covariance, against a stranger's flat one."""
-    chi2 = (innovation * np.linalg.solve(covariance, innovation[..., None])[..., 0]).sum(axis=-1)
-    log_volumes = np.log(stranger_variances).sum(axis=-1) - np.linalg.slogdet(covariance)[1]
+    chi2, log_volume, _ = _gaussians.fit(innovation, covariance)
+    log_volumes = np.log(stranger_variances).sum(axis=-1) - log_volume
     return (log_volumes - (TAIL_DEGREES + innovation.shape[-1]) * np.log1p(chi2 / TAIL_DEGREES)) / 2

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pedbayes_ros import _gaussians
 from pedbayes_ros.core.arrays import AXES, TINY, Array
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.core.table import Table
@@ -33,7 +34,11 @@ class Beliefs(Table):
     weights: Array  # (N, 2) the modes' probabilities
 
     def merged(self) -> States:
-        return _mixture(self.modes, self.weights)
+        return self.mixed(self.weights[:, None])[:, 0]
+
+    def mixed(self, weights: Array) -> States:
+        """The Gaussians (N, K) that have the means and covariances of those mixtures (N, K, 2) of the modes."""
+        return States(*_gaussians.mixtures(self.modes.mean, self.modes.covariance, weights))
 
 
 def started(first: States, scene: Scene) -> Beliefs:
@@ -53,7 +58,7 @@ def predicted(beliefs: Beliefs, scene: Scene, earlier: Scene) -> Beliefs:
     flows = beliefs.weights[:, None] * np.array([[1 - switch, switch], [switch, 1 - switch]])  # (N, to, from)
     weights = flows.sum(axis=2)
     origins = flows / weights[..., None]
-    mixed = _mixture(beliefs.modes[:, None], origins)
+    mixed = beliefs.mixed(origins)
     has_set_off = origins[:, WALKING, STANDING, None, None]
     mixed.covariance[:, WALKING, VELOCITY, VELOCITY] += has_set_off * START_SIGMA_M_S**2 * level
 
@@ -61,9 +66,9 @@ def predicted(beliefs: Beliefs, scene: Scene, earlier: Scene) -> Beliefs:
     travel_s = SPEED_MEMORY_S * (1 - kept)
     transition, walk_noise = np.array([np.eye(DIMENSIONS)] * 2), np.zeros((2, DIMENSIONS, DIMENSIONS))
     transition[STANDING, VELOCITY] = 0
-    transition[WALKING, MOTION, MOTION] = np.kron([[1, travel_s], [0, kept]], np.eye(AXES))
-    integrated = np.array([[travel_s**2 / 3, travel_s / 2], [travel_s / 2, 1]])
-    walk_noise[WALKING, MOTION, MOTION] = np.kron(integrated, SPEED_SIGMA_M_S**2 * (1 - kept**2) * level)
+    transition[WALKING, MOTION, VELOCITY] = _blocks([[travel_s], [kept]], np.eye(AXES))
+    integrated = [[travel_s**2 / 3, travel_s / 2], [travel_s / 2, 1]]
+    walk_noise[WALKING, MOTION, MOTION] = _blocks(integrated, SPEED_SIGMA_M_S**2 * (1 - kept**2) * level)
 
     mean = np.einsum("mij,nmj->nmi", transition, mixed.mean)
     covariance = transition @ mixed.covariance @ transition.transpose(0, 2, 1) + walk_noise
@@ -94,24 +99,20 @@ def corrected(beliefs: Beliefs, measured: Measurements, scene: Scene) -> Beliefs
     squared_sigmas_off = (innovation**2 / innovation_variances).min(axis=1)  # in the mode that fits better
     variances = variances * np.maximum(squared_sigmas_off / OUTLIER_SIGMAS**2, 1)
     innovation_covariance = projected + (variances[..., None] * np.eye(len(innovation.T)))[:, None]
-    information = np.linalg.inv(innovation_covariance)
+    chi2, log_volume, information = _gaussians.fit(innovation, innovation_covariance)
     gain = cross @ information
     mean = modes.mean + np.einsum("nmij,nmj->nmi", gain, innovation)
     covariance = modes.covariance - gain @ cross.swapaxes(-1, -2)
 
-    chi2 = np.einsum("nmi,nmij,nmj->nm", innovation, information, innovation)
-    cost = chi2 + np.linalg.slogdet(innovation_covariance)[1]
+    cost = chi2 + log_volume
     weights = beliefs.weights * np.exp((cost.min(axis=1, keepdims=True) - cost) / 2) + TINY
     symmetric = (covariance + covariance.swapaxes(-1, -2)) / 2
     return Beliefs(States(mean, symmetric), weights / weights.sum(axis=1, keepdims=True))
 
 
-def _mixture(modes: States, weights: Array) -> States:
-    """The Gaussian that has the mixture's mean and covariance."""
-    mean = (weights[..., None] * modes.mean).sum(axis=-2)
-    apart = modes.mean - mean[..., None, :]
-    covariances = modes.covariance + apart[..., :, None] * apart[..., None, :]
-    return States(mean, (weights[..., None, None] * covariances).sum(axis=-3))
+def _blocks(factors: list[list[float]], block: Array) -> Array:
+    """`np.kron`, in a tenth of the time."""
+    return np.multiply.outer(factors, block).swapaxes(1, 2).reshape(len(factors) * AXES, -1)
 
 
 def _level(scene: Scene) -> Array:

@@ -85,6 +85,6 @@ def _note_sightings(tracks: Tracks, people: Detections, measured: Measurements, 
     tracks.score[own], tracks.row_sigma_px[own] = people.score, people.row_sigma_px
     tracks.shape[own], tracks.is_upright[own] = shapes_of(mean, measured, scene), measured.upright > 0.5
     postures = np.column_stack([people.cues.upright, 1 - people.cues.upright - people.cues.lying, people.cues.lying])
-    tracks.postures[own] += trials * np.nan_to_num(postures - tracks.postures[own]) * np.isfinite(postures[:, 2:])
+    tracks.postures[own] += trials * np.where(np.isnan(postures[:, 2:]), 0, postures - tracks.postures[own])
     tracks.is_whole[own] = tracks.is_upright[own] & ~cut_by_border(people.boxes, scene.view.size)[:, 1::2].any(axis=1)
     tracks.height_m[own] = np.where(tracks.is_whole[own], mean[:, HEIGHT], tracks.height_m[own])

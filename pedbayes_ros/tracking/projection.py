@@ -20,7 +20,7 @@ def boxes_of(mean: Array, shapes: Array, scene: Scene) -> Array:
     ends = np.array([feet + (shapes[:, 1] * mean[:, HEIGHT])[:, None] * scene.level_axes[2], feet])
     ends = scene.pose.own.from_parent(ends)
     between = (ends / np.linalg.norm(ends, axis=2, keepdims=True)).sum(axis=0)  # a lens may bend the body
-    top, bottom, waist = np.split(scene.pixels(np.vstack([*ends, between])), 3)
+    top, bottom, waist = scene.pixels(np.concatenate([*ends, between])).reshape(len(ends) + 1, -1, 2)
     height_px = np.clip(bottom[:, 1] - top[:, 1], 1, 10 * scene.view.size[1])
     middles = np.column_stack([waist[:, 0], top[:, 1] + height_px / 2])
     return around(middles, height_px[:, None] * shapes / shapes[:, 1:])

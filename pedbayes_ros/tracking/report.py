@@ -7,6 +7,7 @@ from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import cut_by_border, share_in_picture
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.people import POSTURES, RADIUS_M, People
+from pedbayes_ros.core.pose import crossing
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.scene.scale import in_camera
 from pedbayes_ros.scene.state import HEIGHT, VELOCITY, LinesOfSight
@@ -87,4 +88,4 @@ def _against_the_camera(people: People) -> Array:
     """The rate of change of each position in the camera's axes."""
     pose = people.scene.pose
     velocity, angular_velocity = np.array([pose.velocity, pose.angular_velocity]) @ pose.own.rotation
-    return people.velocity - velocity - np.cross(angular_velocity, people.position)
+    return people.velocity - velocity - people.position @ crossing(angular_velocity).T

@@ -101,7 +101,7 @@ class Target:
             is_beside = tracks.is_seen & (tracks.id > 0) & ~tracks.is_target
             tracks.lead[is_beside] = -np.inf
             others, time_s = list(tracks.likeness[is_beside]), seen.people.scene.time_s
-            self._appearance.learn(likeness, seen.views[row], others, time_s, is_urgent=True)
+            self._appearance.learn(likeness, seen.views[row], others, time_s, is_target=True)
 
     def _resemblances(
         self, likeness: Likeness, tracks: Tracks, own: Array, seen: Observations, elapsed_s: float

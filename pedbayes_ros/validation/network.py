@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from scipy.special import logit
 
-from pedbayes_ros.core.arrays import Array
+from pedbayes_ros.core.arrays import Array, filled
 from pedbayes_ros.core.forest import Forest
 from pedbayes_ros.core.model import Part
 from pedbayes_ros.validation.edges import Edge
@@ -35,7 +35,7 @@ class Network:
                 stated = features[edge.believes]
                 ratios = np.where(np.isnan(stated), ratios, stated - self.prior_log_odds)
             if not np.isnan(ratios).all():
-                found[name] = np.nan_to_num(ratios)
+                found[name] = filled(ratios, 0)
         return self._without_veto(found, features)
 
     def _without_veto(self, evidence: dict[str, Array], features: Mapping[str, Array]) -> dict[str, Array]:
@@ -64,5 +64,5 @@ class PrintedNetwork(Network):
 
 def _function(edge: Edge, arrays: Part) -> Callable[[Array], Array]:
     if edge.is_linear:
-        return lambda table: np.polyval(arrays["line"], table[:, 0])
+        return lambda table: arrays["line"][0] * table[:, 0] + arrays["line"][1]
     return Forest(arrays, len(edge.features))

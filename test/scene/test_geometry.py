@@ -10,6 +10,7 @@ from pedbayes_ros.core.boxes import area, around, clip, iou
 from pedbayes_ros.core.camera import Camera
 from pedbayes_ros.core.detections import Detections
 from pedbayes_ros.core.pose import Placement
+from pedbayes_ros.core.pyramid import Pyramid
 from pedbayes_ros.core.scene import GroundSource, Scene
 from pedbayes_ros.core.view import View
 from pedbayes_ros.scene.background_flow import BackgroundFlow
@@ -91,7 +92,7 @@ def test_the_cameras_own_motion_is_measured(seed):
     warp[:, 2] += rng.uniform(-10, 10, 2)
     ego, nobody, points = BackgroundFlow(), np.zeros((0, 4)), rng.uniform(100, 400, (10, 2))
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    ego.update(grey, nobody)
-    flow = ego.update(cv2.warpAffine(grey, warp, (640, 480)), nobody)
+    ego.update(Pyramid(grey), nobody)
+    flow = ego.update(Pyramid(cv2.warpAffine(grey, warp, (640, 480))), nobody)
     scene = dataclasses.replace(SCENE, motion=flow.shift)
     assert scene.follow_camera(points, np.zeros(4)) == pytest.approx(points @ warp[:, :2].T + warp[:, 2], abs=0.7)
