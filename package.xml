@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>pedbayes_ros</name>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <description>One ordinary camera as a people sensor: who is there, how surely, where in metres, and with which id.</description>
   <maintainer email="maintainers@example.org">The pedbayes_ros maintainers</maintainer>
   <license>Apache-2.0</license>

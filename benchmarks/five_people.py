@@ -17,14 +17,18 @@ LEAST_VISIBLE = 0.2
 AMPLE = 10_000
 
 
-def appearances(model):
+def appearances(model, reid_model):
     printed = Model(model.arrays, model.record | {"recipe": "paper"})
     return {
         "The whole appearance model": recipes.appearance(model, AppearanceSettings(AMPLE)),
         "The ISM alone": recipes.appearance(model, AppearanceSettings(AMPLE, use_colour=False)),
         "Colour alone": recipes.appearance(model, AppearanceSettings(0)),
         "The printed ISM alone": recipes.appearance(printed, AppearanceSettings(AMPLE, use_colour=False)),
-    }
+    } | (
+        {"With reid_model": recipes.appearance(model, AppearanceSettings(AMPLE, reid_model=reid_model))}
+        if reid_model
+        else {}
+    )
 
 
 def taught_and_asked(sequence, labels, people):
@@ -68,7 +72,10 @@ def shares_right(sequence, by_title):
     return found
 
 
-def report_five_people(held_out, report):
-    found = {name: shares_right(held_out.sequences[name], appearances(held_out.model(name))) for name in SEQUENCES}
+def report_five_people(held_out, report, reid_model):
+    found = {
+        name: shares_right(held_out.sequences[name], appearances(held_out.model(name), reid_model))
+        for name in SEQUENCES
+    }
     by_title = {title: {name: shares[title] for name, shares in found.items()} for title in found[SEQUENCES[0]]}
     report.by_sequence("Five people told apart, % right", by_title)

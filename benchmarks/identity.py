@@ -24,7 +24,7 @@ def botsort(sequence, boxes_of):
     return np.vstack([np.column_stack([np.full(len(rows), number), rows]) for number, rows in found.items()])
 
 
-def tracks_on(sequence, model, source):
+def tracks_on(sequence, model, source, cues):
     """Each tracker's rows. Behind our own detector, BoT-SORT gets our `validated`."""
     result = run(sequence, model, source)
     found, labels = {"ours": result["tracked"].rows}, result["tracked"].labels
@@ -36,19 +36,20 @@ def tracks_on(sequence, model, source):
     else:
         outside = Outside(detections_of(sequence, source))
         found["BoT-SORT"] = botsort(sequence, lambda n: (outside.of(n)[:, :4], outside.of(n)[:, 4]))
-    for title, settings in CUES.items() if source == "network" else ():
+    for title, settings in cues.items() if source == "network" else ():
         tracker = recipes.tracker(model, AppearanceSettings(**settings), TrackerSettings())
         frames, scored = play(sequence, Admission(AdmissionSettings()), "tracking"), result["scored"].found
         found[title] = Table(labels, {n: tracker.update(frame, scored[n]).tracked for n, frame in frames}).rows
     return {title: identity_figures(labels, rows, list(result["tracked"].found)) for title, rows in found.items()}
 
 
-def report_tracking(held_out, report):
+def report_tracking(held_out, report, reid_model):
+    cues = CUES | ({"with reid_model": {"reid_model": reid_model}} if reid_model else {})
     for source in ("yolox", "frcnn", "network"):
         usable = {
             n: s for n, s in held_out.sequences.items() if source == "network" or detections_of(s, source).exists()
         }
-        found = {name: tracks_on(sequence, held_out.model(name), source) for name, sequence in usable.items()}
+        found = {name: tracks_on(sequence, held_out.model(name), source, cues) for name, sequence in usable.items()}
         rows = []
         for title in next(iter(found.values())):
             table = np.array(
@@ -62,17 +63,18 @@ def report_tracking(held_out, report):
 def main():
     options = parser(__doc__)
     options.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    options.add_argument("--reid-model", default="", help="for further rows, with that network")
     arguments = options.parse_args()
     held_out, report = (
         HeldOut(arguments.data, arguments.out),
         Report(arguments.out / f"identity-{'-'.join(arguments.parts)}.md"),
     )
     if "tracking" in arguments.parts:
-        report_tracking(held_out, report)
+        report_tracking(held_out, report, arguments.reid_model)
     if "general" in arguments.parts:
         ism_detection.report_general_model(arguments.data / "penn-fudan", held_out.base, report, arguments.out)
     if "instances" in arguments.parts:
-        five_people.report_five_people(held_out, report)
+        five_people.report_five_people(held_out, report, arguments.reid_model)
         ism_instances.report_added_recall(
             held_out.sequences, held_out.model(ism_instances.OCCLUDED[0]), report, arguments.out
         )

@@ -46,10 +46,9 @@ class Live:
             messages = image_message(shot.read(), header), camera_info_message(shot.info, header)
             self.frames.append(tuple(map(serialize_message, messages)))
         self._sent_s = {}
-        self.latencies_s = {topic: [] for topic in (topics.VALIDATED, topics.TRACKED)}
+        self.latencies_s = {topic: [] for topic in (topics.VALIDATED, topics.TRACKED, topics.OBSTACLES)}
         for topic, heard in self.latencies_s.items():
             self.node.create_subscription(topic.load(), topic.name, self._listener(heard), 10, raw=True)
-        self.node.create_subscription(topics.OBSTACLES.load(), topics.OBSTACLES.name, lambda _: None, 10, raw=True)
         self._managers = {
             name: self.node.create_client(ChangeState, f"{name}/change_state") for name in NODES["static"]
         }

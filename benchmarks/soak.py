@@ -18,7 +18,7 @@ from pedbayes_ros.intake.camera_topics import CAMERA_FRAME
 from pedbayes_ros.ros import topics
 from pedbayes_ros.ros.launching.processes import Graph
 from pedbayes_ros.ros.messages.images import header_of
-from pedbayes_ros.ros.node.fast_dds import use_own_profile
+from pedbayes_ros.ros.node.fast_dds import own_profile
 
 DAMAGED_SHARE, ROUNDS_BETWEEN_KILLS = 0.03, 4
 
@@ -67,11 +67,11 @@ def one_round(live, send_tf, hz, rng):
 def main():
     options = parser(__doc__)
     options.add_argument("--minutes", type=float, default=60)
-    options.add_argument("--hz", type=int, default=10)
+    options.add_argument("--hz", type=int, default=14)
     options.add_argument("--one-process", action="store_true", help="which is never killed, so that its memory shows")
     arguments = options.parse_args()
-    use_own_profile()  # for the camera too, as docs/stack.md advises
-    live, rng = Live(open_sequence(arguments.data / "sequences/KITTI-17")), np.random.default_rng(0)
+    with own_profile(sends_frames=True):  # for the camera too, as docs/stack.md advises
+        live, rng = Live(open_sequence(arguments.data / "sequences/KITTI-17")), np.random.default_rng(0)
     send_tf, rows = odometry(live), []
     with Graph("static", {"one_process": arguments.one_process}) as graph:
         live.warm_up()

@@ -14,6 +14,8 @@ from pedbayes_ros.core.boxes import around, centres
 from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.datasets.source import open_sequence, read_labels
 from pedbayes_ros.detection import hog
+from pedbayes_ros.detection.coding import OUTPUTS
+from pedbayes_ros.detection.convolution import convolutions
 from pedbayes_ros.detection.onnx import OnnxDetector
 from pedbayes_ros.detection.settings import MAX_CANDIDATES
 from pedbayes_ros.evaluation.figures import recognition
@@ -115,7 +117,8 @@ def main():
     time_with_peer(arguments.data, watch)
     recalls = time_hog(sequence, watch)
     rows = [(name, watch.ms(name), f"{watch.ms(name) / watch.ms(PEER):.2f}") for name in (*STAGES, "Pipeline", PEER)]
-    report.table("CPU time a frame", ["", "ms", "Against the peer"], rows)
+    path = convolutions(load_model().part("person"), OUTPUTS).path
+    report.table(f"CPU time a frame, with the network on {path}", ["", "ms", "Against the peer"], rows)
     rows = [
         (n, watch.ms(n), watch.ms("OpenCV's HOG") / watch.ms(n), recalls.get(n, "")) for n in (*recalls, "detector")
     ]

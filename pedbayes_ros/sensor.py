@@ -2,29 +2,25 @@
 
 import warnings
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from pedbayes_ros import arguments
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import SAME_IOU, iou
 from pedbayes_ros.core.detections import Detections
-from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.errors import InputError as InputError
 from pedbayes_ros.core.model_file import load_model
 from pedbayes_ros.core.people import People
-from pedbayes_ros.core.pose import Placement, Pose
 from pedbayes_ros.core.scene import Status
-from pedbayes_ros.datasets.calibration_file import read_calibration
-from pedbayes_ros.intake.calibration import CameraInfo
-from pedbayes_ros.intake.encodings import check_size, eight_bit
 from pedbayes_ros.output.records import people_records, unseen_points
 from pedbayes_ros.pipeline import Pipeline, Result
 
 Vector = tuple[float, float, float]
-TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,23 +60,24 @@ class PeopleSensor:
         is_static: bool = False,
         **settings: Any,
     ) -> None:
-        self._info = _camera_info(calibration)
+        self._info, self._reads_boxes = arguments.camera_info(calibration), settings.get("detector") == "external"
         loaded = load_model(model)
         self._pipeline = Pipeline(loaded, settings, is_static)
         for note in (*loaded.notes, *self._pipeline.detector.retirements):
             warnings.warn(note, stacklevel=2)
         self._thread_pools = ThreadpoolController()
 
-    def update(self, image: Array, time_s: float, pose: Array | None = None, boxes: Array | None = None) -> Observation:
+    def update(
+        self, image: Array, time_s: float | datetime | timedelta, pose: Array | None = None, boxes: Array | None = None
+    ) -> Observation:
         """`image` is BGR or grey, as OpenCV reads it. `pose` is the 4x4 matrix from the optical frame to a world.
 
         With `detector="external"`, `boxes` holds rows of left, top, width, height and score.
         """
-        if not np.isfinite(time_s):
-            raise InputError(f"time_s must be a number of seconds, not {time_s}")
-        admission, outside = self._pipeline.admission, _outside(boxes)
+        shot = arguments.bgr(image), arguments.stamp_ns(time_s), self._info, arguments.placement(pose)
+        outside = arguments.outside(boxes, self._reads_boxes)
         with self._thread_pools.limit(limits=1):  # the matrices are small, so more threads would only spin
-            frame = admission.update(_bgr(image), round(time_s * 1e9), self._info, _placement(pose))
+            frame = self._pipeline.admission.update(*shot)
             result = self._pipeline.update(frame, outside)
         people = _in_metres(result.people) if frame.scene.camera else _in_pixels(result)
         problem = " | ".join(problem.text for problem in self._pipeline.checks.problems)
@@ -93,46 +90,6 @@ class PeopleSensor:
 
     def unfollow(self) -> None:
         self._pipeline.tracker.target.release()
-
-
-def _camera_info(calibration: str | Path | Array | None) -> CameraInfo | None:
-    if calibration is None:
-        return None
-    if isinstance(calibration, str | Path):
-        return read_calibration(Path(calibration))
-    if np.shape(calibration) != (3, 3):
-        raise InputError(f"calibration must be a file or a 3x3 camera matrix, not of shape {np.shape(calibration)}")
-    return CameraInfo(0, 0, tuple(np.ravel(calibration).astype(float).tolist()))
-
-
-def _bgr(image: Array) -> Array:
-    """A copy, since the caller may fill the same array with the next picture."""
-    is_array = isinstance(image, np.ndarray) and image.dtype in (np.uint8, np.uint16)
-    if not is_array or image.ndim not in (2, 3) or np.atleast_3d(image).shape[2] not in (1, 3, 4):
-        given = f"{image.dtype} of shape {image.shape}" if isinstance(image, np.ndarray) else type(image).__name__
-        raise InputError(f"the image must be a BGR or grey array of uint8 or uint16, not {given}")
-    check_size(image.shape[1], image.shape[0])
-    pixels = eight_bit(np.atleast_3d(image))
-    return cv2.cvtColor(pixels, TO_BGR[pixels.shape[2]]) if pixels.shape[2] in TO_BGR else pixels.copy()
-
-
-def _outside(boxes: Array | None) -> Array | None:
-    if boxes is None:
-        return None
-    rows = np.array(boxes, float, ndmin=2)
-    if rows.size and rows.shape[1:] != (5,):
-        raise InputError(f"boxes must be rows of left, top, width, height and score, not of shape {rows.shape}")
-    return rows.reshape(-1, 5)
-
-
-def _placement(pose: Array | None) -> Placement:
-    if pose is None:
-        return Placement()
-    matrix = np.array(pose, float)
-    is_whole = matrix.shape in ((3, 4), (4, 4)) and np.isfinite(matrix).all()
-    if not is_whole or not np.allclose(matrix[:3, :3] @ matrix[:3, :3].T, np.eye(3), atol=1e-3):
-        raise InputError("the pose must be a 4x4 matrix of a rotation and a translation")
-    return Placement(in_world=Pose(matrix[:3, :3], matrix[:3, 3]))
 
 
 def _in_metres(people: People) -> list[Person]:

@@ -114,14 +114,7 @@ class Rig(ExitStack):
             self.spin(period_s)
 
     def until_answered(self, camera, *topics_heard):
-        """The last frame is sent again now and then: one may be lost while the detector turns from best effort."""
-        turns = itertools.count(1)
-
-        def resend():
-            if next(turns) % 200 == 0:
-                camera.images.publish(camera.last)
-
-        self.until(lambda: all(map(camera.is_answered, topics_heard)), resend, 0.01)
+        self.until(lambda: all(map(camera.is_answered, topics_heard)), period_s=0.01)
 
     def status(self, node):
         return self._reports.get(node)

@@ -46,19 +46,20 @@ def test_a_model_survives_saving(model, tmp_path):
     [
         lambda data: data[: len(data) // 2],
         lambda data: data[:9000] + bytes(50) + data[9050:],
+        lambda data: data.replace(b"PK\1\2-\3-\0\0\0\x08", b"PK\1\2-\3-\0\0\0\x63"),  # an unknown compression
         lambda _: b"",
         lambda _: b"text",
     ],
 )
 def test_a_damaged_file_is_refused(tmp_path, harm):
     (tmp_path / "m.npz").write_bytes(harm(DEFAULT_MODEL.read_bytes()))
-    with pytest.raises(InputError, match=r"cannot use the model .*m\.npz"):
+    with pytest.raises(InputError, match=r"m\.npz is damaged, or is no pedbayes model$"):
         load_model(tmp_path / "m.npz")
 
 
 @pytest.mark.parametrize(
     ("arrays", "cause"),
-    [({"format_version": FORMAT_VERSION + 1}, "newer release"), ({"x": 1}, "not a pedbayes model")],
+    [({"format_version": FORMAT_VERSION + 1}, "newer release"), ({"x": 1}, "no pedbayes model")],
 )
 def test_a_foreign_or_newer_file_is_refused(tmp_path, arrays, cause):
     np.savez(tmp_path / "m.npz", **arrays)

@@ -132,7 +132,7 @@ def test_somebody_who_walks_up_to_a_low_camera_and_stops_stays_validated_and_tra
             assert scene.row(result.validated, person) is not None, z
             ids.add(result.tracked.id[scene.row(result.tracked, person)])
     assert len(ids) == 1
-    assert 0.9 < result.tracked.position[0, 2] < 1.6  # by their width alone, and too near is the safe mistake
+    assert result.tracked.position[0, 2] == pytest.approx(1.3, abs=0.3)
 
 
 def test_ten_minutes_with_nobody_teach_nothing_that_hides_the_next_person(shoot):

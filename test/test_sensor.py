@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import cv2
@@ -16,6 +17,7 @@ from pedbayes_ros.core.pose import OPTICAL_IN_BODY
 from pedbayes_ros.pipeline import Pipeline
 
 ROOT = Path(__file__).parent.parent
+GREY = np.zeros((9, 9), np.uint8)
 
 
 def test_the_manuals_example_runs_without_ros(street, tmp_path):
@@ -56,14 +58,52 @@ def test_without_a_calibration_people_have_boxes_and_no_metres_and_blindness_is_
         ((None, 0), "not NoneType"),
         ((np.zeros((9, 9, 3)), 0), "not float64"),
         ((np.zeros((3, 9, 9), np.uint8), 0), "BGR or grey"),
-        ((np.zeros((9, 9), np.uint8), np.nan), "time_s"),
-        ((np.zeros((9, 9), np.uint8), 0, np.ones((4, 4))), "a rotation"),
-        ((np.zeros((9, 9), np.uint8), 0, None, np.ones((5, 4))), "height and score"),
+        ((GREY, np.nan), "time_s"),
+        ((GREY, 0, np.ones((4, 4))), "a rotation"),
+        ((GREY, "12:00"), "time_s"),
+        ((GREY, 1_790_000_000_000), "number of seconds"),
+        ((GREY, 0, np.diag([1, 1, -1, 1])), "a rotation"),
+        ((GREY, 0, np.eye(4) + np.eye(4, k=-3)), "in its last column"),
+        ((GREY, 0, "odom"), "4x4"),
+        ((GREY, 0, None, np.ones((1, 5))), 'detector="external"'),
     ],
 )
 def test_a_bad_argument_is_named(arguments, cause):
     with pytest.raises(InputError, match=cause):
         PeopleSensor().update(*arguments)
+
+
+@pytest.mark.parametrize("boxes", [np.ones((5, 4)), [{"left": 1}], [[1, 2, 3, 4, 0.5], [1, 2]]])
+def test_boxes_that_are_no_rows_of_five_numbers_are_refused(boxes):
+    with pytest.raises(InputError, match="height and score"):
+        PeopleSensor(detector="external").update(GREY, 0, boxes=boxes)
+
+
+@pytest.mark.parametrize(
+    "time_at",
+    [
+        lambda ms: timedelta(milliseconds=ms),
+        lambda ms: datetime(2027, 1, 1) + timedelta(milliseconds=ms),
+        lambda ms: np.datetime64("2027-01-01") + np.timedelta64(ms, "ms"),
+        lambda ms: np.float32(ms / 1000),
+    ],
+    ids=["timedelta", "datetime", "datetime64", "float32"],
+)
+def test_each_kind_of_time_gives_a_walkers_speed(street, time_at):
+    sensor = PeopleSensor(K)
+    for step in range(15):
+        seen = sensor.update(street.picture([Person("blue", -1 + 0.1 * step, 6)]), time_at(100 * step))
+    assert seen.people[0].velocity[0] == pytest.approx(1, abs=0.2) and not seen.problem
+
+
+def test_times_in_milliseconds_and_poses_in_millimetres_are_named(scenery):
+    in_ms, in_mm, pose = PeopleSensor(K), PeopleSensor(K), np.eye(4)
+    for step in range(6):
+        pose[:3, :3], pose[:3, 3] = OPTICAL_IN_BODY, (30 * step, 0, 600)
+        picture = scenery.picture(Robot(0.03 * step), [Walker("red", 4, 0)])
+        by_time, by_pose = in_ms.update(picture, 100 * step), in_mm.update(picture, step / 10, pose)
+    assert "must be in seconds" in by_time.problem
+    assert "in metres" in by_pose.problem and by_pose.status == Status.BLIND
 
 
 def test_the_first_guess_is_led_to_the_library(model):

@@ -4,6 +4,7 @@ Its log is linear in the scores of colour and of the instance ISM, and in how gr
 less a view shows, the more people resemble it.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -83,7 +84,7 @@ class Appearance:
         inputs, shared = colour_inputs(likenesses, views)
         ratios = inputs @ self.curves["colour"] * self._settings.use_colour
         with_ism = self.curves["both" if self._settings.use_colour else "alone"]
-        is_described = np.array([[view.matches is not None for view in views]] * len(likenesses))
+        is_described = np.full(ratios.shape, [view.matches is not None for view in views])
         for i, j in zip(*(is_asked & is_described).nonzero(), strict=True):
             if instance := likenesses[i].instance:
                 ratios[i, j] = np.append(inputs[i, j], instance.score(views[j].matches, views[j].visible)) @ with_ism
@@ -92,7 +93,7 @@ class Appearance:
         return ratios.clip(-MOST_LOG_RATIO, MOST_LOG_RATIO) * shared
 
     def learn(
-        self, likeness: Likeness, view: View, others: list[Likeness], time_s: float, is_target: bool = False
+        self, likeness: Likeness, view: View, others: Iterable[Likeness], time_s: float, is_target: bool = False
     ) -> None:
         """`others` are the other people in view."""
         likeness.learn_clothes(view, time_s)
@@ -129,5 +130,5 @@ def colour_inputs(likenesses: list[Likeness], views: list[View]) -> tuple[Array,
     """For each pair: the curves' inputs but the ISM's score, and the share of the body that both show."""
     clothes, histograms = np.array([one.clothes for one in likenesses]), np.array([one.histogram for one in views])
     nearness, shared = colour.nearness(clothes, histograms)
-    conditions = np.array([[view.conditions for view in views]] * len(likenesses))
+    conditions = np.array([[view.conditions for view in views]]).repeat(len(likenesses), axis=0)
     return np.dstack([conditions, nearness, np.exp(-nearness)]), shared

@@ -13,6 +13,7 @@ from pedbayes_ros.appearance.likeness import Likeness, View
 from pedbayes_ros.core.arrays import TINY, Array
 from pedbayes_ros.core.boxes import clip
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import reading
 from pedbayes_ros.detection.onnx_files import SCALINGS, TYPES, open_session, portrait
 from pedbayes_ros.ism.instance import KEPT_VIEWS
 
@@ -27,15 +28,11 @@ class ReidNetwork:
         self._session = open_session(path, "reid_model")
         self._same, self._different = deque[float](maxlen=KEPT_PAIRS), deque[float](maxlen=KEPT_PAIRS)
         self._slope = self._middle = 0.0
-        try:
+        with reading(path, "re-identification network that takes one Nx3xHxW image, and gives one vector"):
             (self._input,) = self._session.get_inputs()
             sides = zip(self._input.shape[:1:-1], USUAL_SIZE, strict=True)
             self._size = width, height = tuple(side if isinstance(side, int) else usual for side, usual in sides)
             separations = {scaling: self._separation(scaling) for scaling in SCALINGS}
-        except Exception as error:  # onnxruntime's errors share no narrower base
-            raise InputError(
-                f"reid_model must take one Nx3xHxW image, and give one vector, unlike {path}: {error}"
-            ) from None
         self._scaling = max(separations, key=separations.__getitem__)
         if height <= width or not separations[self._scaling] > LEAST_SEPARATION:
             raise InputError(

@@ -21,6 +21,7 @@ from pedbayes_ros.scene.body import SHORTEST_ADULT_M, Bodies
 LASTS_S = 3.0  # a problem that is over in a moment is told for this long
 ON_THEM_IOU, NEAR_SHARE = 0.4, 0.25  # of somebody's box with another detector's; of the picture's height
 SHORTEST_M, TALLEST_M = 0.4, 2.6
+FASTEST_M_S, LONGEST_STEP_S = 50.0, 15.0  # the manual spaces unrelated stills by 10 s
 MISPLACED = (
     "the other detector has no usable box on the people in the picture. Check its classes, and if its boxes are in its "
     "network's pixels or are corners, set external_width, external_height and external_fit, or external_corners"
@@ -32,7 +33,7 @@ class InputChecks:
     def __init__(self, admission: Admission, detector: Detector) -> None:
         self._admission, self._detector, self._orientation = admission, detector, Orientation(detector.network)
         self._misplaced, self._odd_depth, self._too_short = Votes(), Votes(), Votes()
-        self._had_tf, self._depth_s = False, -np.inf
+        self._had_tf, self._depth_s, self._stamp_s = False, -np.inf, np.inf
         self.problems: list[Problem] = []  # of the last frame
 
     def update(self, frame: Frame, candidates: Detections) -> Detections:
@@ -55,6 +56,9 @@ class InputChecks:
         if (rotation_deg := self._orientation.update(frame, people)) is not None:
             text = f"people are upright only with image_rotation_deg={rotation_deg}: make tf agree with the picture"
             yield Problem("turned", text, is_error=True)
+        if (speed_m_s := np.linalg.norm(candidates.scene.pose.velocity)) > FASTEST_M_S and frame.placement.in_world:
+            text = f"by its pose the camera moves at {speed_m_s:.0f} m/s: give the pose in metres, and times in seconds"
+            yield Problem("speed", text, is_error=True)
         size = candidates.scene.view.size
         is_judged = people.is_sure & ((people.boxes[:, 3] > NEAR_SHARE * size[1]) | candidates.is_likely.any())
         has_a_box = (iou(clip(people.boxes, size), clip(candidates.boxes, size)) > ON_THEM_IOU).any(axis=1)
@@ -64,6 +68,9 @@ class InputChecks:
 
     def _of_camera(self, frame: Frame) -> Iterator[Problem]:
         admission = self._admission
+        step_s, self._stamp_s = frame.scene.stamp_ns / 1e9 - self._stamp_s, frame.scene.stamp_ns / 1e9
+        if step_s > LONGEST_STEP_S:
+            yield Problem("time", f"the time has jumped by {step_s:.0f} s, so ids are new: it must be in seconds")
         if admission.blindness:
             cause = admission.blindness if admission.is_distrusted else f"the picture is {admission.blindness}"
             yield Problem("blind", f"blind, as {cause}", is_error=admission.is_distrusted)

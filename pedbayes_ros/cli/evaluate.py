@@ -9,12 +9,12 @@ import numpy as np
 from pedbayes_ros.cli.options import OVERWRITE, PATH, source_options
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import read_text, reading
 from pedbayes_ros.datasets.bag_files import is_bag
 from pedbayes_ros.datasets.mot import read_boxes
 from pedbayes_ros.datasets.recorded import read_recorded
 from pedbayes_ros.datasets.sequence import CONFIDENCE, FRAME, ID
 from pedbayes_ros.datasets.source import SourceOptions, open_sequence, read_labels
-from pedbayes_ros.datasets.text import read_text
 from pedbayes_ros.evaluation import figures
 from pedbayes_ros.evaluation.identity import can_score_ids
 from pedbayes_ros.evaluation.matching import match
@@ -84,10 +84,8 @@ def _from_table(path: Path, labelled: list[int], source: SourceOptions) -> tuple
     """The rows, and the frames that were processed. Our own results list them. Of others, --frames can tell."""
     rows, lines = read_boxes(path), path.with_name(LINES)
     if lines.is_file():
-        try:
+        with reading(lines, "file of JSON lines, each with a frame"):
             processed = {json.loads(line)["frame"] for line in read_text(lines).splitlines() if line.strip()}
-        except (ValueError, KeyError, TypeError):
-            raise InputError(f"{lines} is damaged: each line must be JSON with a frame") from None
         return rows, [number for number in labelled if number in processed]
     if not len(rows):
         return rows, labelled

@@ -17,9 +17,11 @@ from pedbayes_ros.datasets.playback import Outside, play
 from pedbayes_ros.datasets.source import SourceOptions
 from pedbayes_ros.intake.placement import FrameSettings
 from pedbayes_ros.output.drawing import Painter
-from pedbayes_ros.output.result_files import FILE_NAMES, VIDEO, ResultFiles
+from pedbayes_ros.output.result_files import FILE_NAMES, LINES, VIDEO, ResultFiles
 from pedbayes_ros.output.staging import PARTIAL, folder_for_partial, staged
 from pedbayes_ros.pipeline import Pipeline, Result
+
+CUT_SHORT = f"The run was cut short. {LINES} lists the frames that it finished.\n"
 
 
 @click.command()
@@ -67,26 +69,27 @@ def run(
     sequence, tally = open_input(address, source), Tally(pipeline)
 
     with staged(out, FILE_NAMES, overwrite) as scratch:
-        with ResultFiles(scratch, Painter(loaded) if video else None, has_target=follow is not None) as files:
-            frames = play(sequence, pipeline.admission, "running", FrameSettings.pick(settings))
-            is_whole = _write(_results(frames, pipeline, outside, follow), files, tally, sequence.is_live)
+        (scratch / PARTIAL).write_text(CUT_SHORT)  # now, since a full disk would not take it
+        files = ResultFiles(scratch, Painter(loaded) if video else None, has_target=follow is not None)
+        frames = play(sequence, pipeline.admission, "running", FrameSettings.pick(settings))
+        fault = _write(_results(frames, pipeline, outside, follow), files, tally, sequence.is_live)
         if not tally.numbers:
-            raise InputError(f"no frame of {sequence.path} was processed")
-        if not is_whole:
-            (scratch / PARTIAL).write_text(f"The run was stopped after frame {tally.numbers[-1]}.\n")
+            raise InputError(fault or f"no frame of {sequence.path} was processed")
+        if fault:
             out = folder_for_partial(out, FILE_NAMES)
         elif follow is not None and not pipeline.tracker.target.is_chosen and not sequence.is_live:
             raise InputError(f"--follow {follow}: no frame has such a person; a plain run's tracked.txt has the ids")
         elif outside and outside.by_frame and not source.frames and not outside.by_frame.keys() & set(tally.numbers):
-            raise InputError(
-                f"{detections} has no row for any frame of {address}: its first is {min(outside.by_frame)}"
-            )
+            first = min(outside.by_frame)
+            raise InputError(f"{detections} has no row for any frame of {address}: its first is {first}")
+        else:
+            (scratch / PARTIAL).unlink()
 
     for line in (*loaded.notes, *tally.summary()):
         click.echo(line, err=True)
     summary = f"{len(tally.numbers)} frames, {tally.validated} validated boxes: {out}"
-    if not is_whole:
-        sys.exit(f"stopped, so the results are partial: {summary}")
+    if fault:
+        sys.exit(f"pedbayes: {fault}, so the results are partial: {summary}")
     click.echo(summary)
 
 
@@ -109,18 +112,21 @@ def _results(
         yield number, frame, result
 
 
-def _write(results: Iterator[tuple[int, Frame, Result]], files: ResultFiles, tally: Tally, is_live: bool) -> bool:
-    """Whether it has reached the end. For a live source, Ctrl-C is the end."""
+def _write(results: Iterator[tuple[int, Frame, Result]], files: ResultFiles, tally: Tally, is_live: bool) -> str:
+    """Why it has not reached the end; or "". For a live source, Ctrl-C is the end."""
     try:
-        for number, frame, result in results:
-            with uninterrupted():
-                files.add(number, frame, result)
-                tally.add(number, frame, result)
-            if is_live:
-                click.echo(live_line(number, result))
+        with files:
+            for number, frame, result in results:
+                with uninterrupted():
+                    files.add(number, frame, result)
+                    tally.add(number, frame, result)
+                if is_live:
+                    click.echo(live_line(number, result))
     except (KeyboardInterrupt, BrokenPipeError):
-        return is_live
-    return True
+        return "" if is_live else "stopped"
+    except (InputError, OSError) as error:
+        return str(error)
+    return ""
 
 
 def _parse(assignments: tuple[str, ...]) -> dict[str, str]:

@@ -4,13 +4,13 @@ import dataclasses
 import io
 import json
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import reading
 from pedbayes_ros.core.migration import migrated
 from pedbayes_ros.core.model import Model
 from pedbayes_ros.core.model_shapes import damage
@@ -30,7 +30,7 @@ def model_bytes(model: Model) -> bytes:
 
 def load_model(path: str | Path | None = None) -> Model:
     """The model in that file, or the default one. Nothing in the file is executed."""
-    version, model = _read(Path(path or DEFAULT_MODEL))
+    version, model = _read(Path(path or DEFAULT_MODEL).expanduser())
     if version < FORMAT_VERSION:
         model = migrated(model, version, load_model())
         model = dataclasses.replace(model, notes=tuple(f"the model {path} {note}" for note in model.notes))
@@ -40,22 +40,18 @@ def load_model(path: str | Path | None = None) -> Model:
 
 
 def _read(path: Path) -> tuple[int, Model]:
-    try:
+    with reading(path, "pedbayes model"):
         with zipfile.ZipFile(path) as archive:
             size = sum(entry.file_size for entry in archive.infolist())
         if size > MAX_MODEL_BYTES:
-            raise ValueError(f"it unpacks to {size >> 20} MB, and the limit is {MAX_MODEL_BYTES >> 20} MB")
+            raise InputError(f"it unpacks to {size >> 20} MB, and the limit is {MAX_MODEL_BYTES >> 20} MB")
         with np.load(path, allow_pickle=False) as file:
             arrays = dict(file)
         version = int(arrays.pop("format_version"))
         if version > FORMAT_VERSION:
-            raise ValueError(f"its format {version} is from a newer release; this one reads {FORMAT_VERSION}")
+            raise InputError(f"its format {version} is from a newer release; this one reads {FORMAT_VERSION}")
         record = dict(json.loads(str(arrays.pop("record"))))
         for name, shape in dict(json.loads(str(arrays.pop("shapes")))).items():
             if name not in arrays or list(arrays[name].shape) != shape or not np.isfinite(arrays[name]).all():
-                raise ValueError(f"it is damaged: its array {name} is missing, of another shape, or not finite")
-    except KeyError as missing:
-        raise InputError(f"{path} is not a pedbayes model: it has no {missing}") from None
-    except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"cannot use the model {path}: {error}") from None
+                raise InputError(f"it is damaged: its array {name} is missing, of another shape, or not finite")
     return version, Model(arrays, record)

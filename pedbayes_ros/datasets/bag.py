@@ -1,6 +1,7 @@
 """ROS 1 and ROS 2 bags, read and written without ROS."""
 
 import posixpath
+import re
 import sqlite3
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import alias
 from pedbayes_ros.datasets.bag_files import Bag, rosbags
 from pedbayes_ros.datasets.sequence import Sequence, Shot
 from pedbayes_ros.datasets.transforms import TransformTree
@@ -126,8 +128,9 @@ def write_bag(path: Path, shots: Iterable[Shot]) -> None:
     """SQLite with metadata version 8: Humble has no MCAP plugin by default, and cannot parse version 9's QoS lists."""
     library = rosbags()
     types, connections = library.types, {}
+    plain = alias(path.parent) / re.sub(r"[^-\w]", "_", path.name)
     try:
-        with library.Writer(path, version=8) as writer:
+        with library.Writer(plain, version=8) as writer:
             for shot in shots:
                 for topic, message in _messages(shot, types.types):
                     kind = message.__msgtype__
@@ -136,6 +139,7 @@ def write_bag(path: Path, shots: Iterable[Shot]) -> None:
                     writer.write(connections[topic], shot.stamp_ns, types.serialize_cdr(message, kind))
     except sqlite3.Error as error:
         raise InputError(f"cannot write the bag {path.name}: {error}") from None
+    plain.rename(path)
 
 
 def _messages(shot: Shot, types: dict[str, Any]) -> Iterator[tuple[str, Any]]:

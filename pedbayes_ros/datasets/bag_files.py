@@ -12,10 +12,13 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import yaml
+
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.datasets.text import read_text
+from pedbayes_ros.core.files import alias, read_text, reading
 
 SUFFIXES = {".bag", ".mcap", ".db3"}
+STORAGE_SUFFIX = r"\.(?:db3|mcap)(?:\.zstd)?$"
 MCAP_MAGIC, MCAP_RECORD = b"\x89MCAP0\r\n", struct.Struct("<BQ")
 MCAP_FOOTER = MCAP_RECORD.pack(2, 20) + bytes(20)  # which says that there is no index
 # The fields of our messages that never change. Humble's recorder does not store their definitions.
@@ -80,18 +83,15 @@ class Bag:
 
     @contextmanager
     def _opened(self, part: Path) -> Iterator[Any]:
-        try:
-            with self._library.Reader([part], default_typestore=self._library.types) as reader:
-                yield reader
-        except Exception as error:  # SQLite, a decompressor and the deserialiser each fail in their own way
-            remedy = ": `rosbag reindex` may mend it" if part.suffix == ".bag" else ""
-            raise InputError(f"cannot read the bag {self.path}: {str(error).rstrip('.')}{remedy}") from None
+        kind = "ROS 1 bag: `rosbag reindex` may mend it" if part.suffix == ".bag" else "whole ROS 2 bag"
+        with reading(self.path, kind), self._library.Reader([part], default_typestore=self._library.types) as reader:
+            yield reader
 
     def _whole(self, part: Path) -> Path:
         """An MCAP file that was never closed is read from a copy of its whole records, which is."""
         length = _unclosed_length(part) if part.suffix == ".mcap" and part.is_file() else None
         if length is None:
-            return part
+            return alias(part) if part.is_file() else _with_plain_names(part)
         print(f"{part} was never closed, so its last messages may be lost", file=sys.stderr)
         copy = Path(shutil.copyfile(part, Path(self._scratch.name, part.name)))
         with copy.open("r+b") as file:
@@ -113,6 +113,20 @@ def _parts(path: Path) -> list[Path]:
     is_described = metadata.is_file() and re.search(r"storage_identifier: \W?\w", read_text(metadata))
     is_closed = not any(file.suffix == ".mcap" and _unclosed_length(file) for file in files)
     return files if files and not (is_described and is_closed) else [path]
+
+
+def _with_plain_names(folder: Path) -> Path:
+    """A folder of links to that bag's files, with its metadata changed to their names."""
+    plain = alias(folder).parent
+    with reading(folder / "metadata.yaml", "description of a bag"):
+        metadata = yaml.safe_load(read_text(folder / "metadata.yaml"))
+        names = metadata["rosbag2_bagfile_information"]["relative_file_paths"]
+        for number, file in enumerate([folder / Path(name).name for name in names]):
+            if not file.is_file():
+                raise InputError(f"it lists {file.name}, which is missing")
+            names[number] = alias(file).rename(plain / f"{number}{''.join(re.findall(STORAGE_SUFFIX, file.name))}").name
+    (plain / "metadata.yaml").write_text(yaml.safe_dump(metadata))
+    return plain
 
 
 def _unclosed_length(path: Path) -> int | None:

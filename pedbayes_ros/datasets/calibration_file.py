@@ -9,7 +9,7 @@ import numpy as np
 import yaml
 
 from pedbayes_ros.core.errors import InputError
-from pedbayes_ros.datasets.text import read_text
+from pedbayes_ros.core.files import read_text, reading
 from pedbayes_ros.intake.calibration import CameraInfo, lens_named
 
 # Each thing's keys, in lower case and without marks.
@@ -21,11 +21,8 @@ OST_TITLES = ("width", "height", "camera matrix", "distortion", "rectification",
 
 
 def read_calibration(path: Path) -> CameraInfo:
-    text = read_text(path)
-    try:
-        return _camera_info(_entries(text, path))
-    except (yaml.YAMLError, cv2.error, SystemError, TypeError, ValueError) as error:
-        raise InputError(f"cannot read the calibration {path}: {error}") from None
+    with reading(path, "calibration of ROS, OpenCV, Kalibr or ETHZ"):
+        return _camera_info(_entries(read_text(path), path))
 
 
 def _entries(text: str, path: Path) -> dict[str, Any]:
@@ -42,10 +39,10 @@ def _entries(text: str, path: Path) -> dict[str, Any]:
     else:
         entries = next(yaml.safe_load_all(text.removeprefix("%YAML:1.0")), None)  # `ros2 topic echo` writes many
     if not isinstance(entries, dict):
-        raise ValueError("it is empty, or holds no keys")
+        raise InputError("it is empty, or holds no keys")
     cameras = [key for key in entries if re.fullmatch(r"cam\d+", str(key))]  # Kalibr's
     if len(cameras) > 1:
-        raise ValueError(f"it holds the cameras {', '.join(cameras)}: keep only the one that took these pictures")
+        raise InputError(f"it holds the cameras {', '.join(cameras)}: keep only the one that took these pictures")
     entries = dict(entries[cameras[0]]) if cameras else entries
     return {re.sub(r"[\W_]", "", str(key).lower()): value for key, value in entries.items()}
 
@@ -64,11 +61,11 @@ def _camera_info(entries: dict[str, Any]) -> CameraInfo:
     if len(k) == 4:
         k = (k[0], 0, k[2], 0, k[1], k[3], 0, 0, 1)
     if len(k) != 9 or len(p) not in (0, 12):
-        raise ValueError("it needs a camera_matrix of 9 numbers, and a projection_matrix must have 12")
+        raise InputError("it needs a camera_matrix of 9 numbers, and a projection_matrix must have 12")
     size = _numbers(entries, ("imagewidth", "width")) + _numbers(entries, ("imageheight", "height"))
     width, height = size or _numbers(entries, ("resolution", "imagesize")) or (0, 0)
     if not np.isfinite([width, height]).all() or min(width, height) < 0:
-        raise ValueError(f"its size is {width}x{height}")
+        raise InputError(f"its size is {width}x{height}")
     return CameraInfo(int(width), int(height), k, p or (0.0,) * 12, lens, d)
 
 
@@ -80,9 +77,9 @@ def _lens(entries: dict[str, Any], d: tuple[float, ...]) -> str:
     if lenses:
         return lenses[0]
     if len(d) == 4 and "fisheyemodel" not in entries:
-        raise ValueError("four coefficients fit two lenses: add distortion_model, as plumb_bob or as equidistant")
+        raise InputError("four coefficients fit two lenses: add distortion_model, as plumb_bob or as equidistant")
     if not d and (unread := [key for key in entries if "dist" in key or "coef" in key]) and unread[0] not in D_KEYS:
-        raise ValueError(f"its key {unread[0]} is not known: name the coefficients distortion_coefficients")
+        raise InputError(f"its key {unread[0]} is not known: name the coefficients distortion_coefficients")
     return "plumb_bob"
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from defusedxml import ElementTree
 
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import reading
 from pedbayes_ros.datasets.sequence import Labels
 
 FPS = 25.0
@@ -22,17 +23,13 @@ def clip_name(path: Path) -> str | None:
 def read_cvml(path: Path) -> Labels:
     rows: list[tuple[float, ...]] = []
     frames = set()
-    try:
+    with reading(path, "CVML file"):
         for frame in ElementTree.parse(path).iterfind("frame"):
             number = int(frame.attrib["number"])
             frames.add(number)
             for person in frame.iterfind("objectlist/object[box]"):
                 x, y, width, height = (float(person.find("box").attrib[name]) for name in ("xc", "yc", "w", "h"))
                 rows.append((number, int(person.attrib["id"]) + 1, x - width / 2, y - height / 2, width, height))
-    except KeyError as missing:
-        raise InputError(f"{path} is not CVML: an element lacks the attribute {missing}") from None
-    except (OSError, ValueError, ElementTree.ParseError) as error:
-        raise InputError(f"cannot read {path} as CVML: {error}") from None
     if not frames:
         raise InputError(f"{path} is not CVML: it has no <frame>")
     return Labels.of_boxes(rows, frames)

@@ -7,31 +7,23 @@ from typing import Any
 import numpy as np
 
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import read_text, reading
 from pedbayes_ros.datasets.person_class import person_classes
 from pedbayes_ros.datasets.still import Figure, Still, size_of
-from pedbayes_ros.datasets.text import read_text
 
 
 def read_coco(path: Path) -> list[Still]:
-    try:
+    with reading(path, "JSON file in COCO's format"):
         content = json.loads(read_text(path))
         names = {category["id"]: category["name"] for category in content["categories"]}
         wanted = person_classes(names, path)
         annotations: dict[Any, list[dict[str, Any]]] = {image["id"]: [] for image in content["images"]}
         for annotation in content["annotations"]:
             if annotation["image_id"] not in annotations or annotation["category_id"] not in names:
-                raise ValueError(
-                    f"the annotation {annotation.get('id')} names an image or a category that is not listed"
-                )
+                raise InputError(f"the annotation {annotation.get('id')} has an image or a class that is not listed")
             if annotation["category_id"] in wanted:
                 annotations[annotation["image_id"]].append(annotation)
         return [_still(path, image, annotations[image["id"]]) for image in content["images"]]
-    except InputError:
-        raise
-    except KeyError as missing:
-        raise InputError(f"{path} is not in COCO's format: {missing} is missing") from None
-    except (ValueError, TypeError, AttributeError) as error:
-        raise InputError(f"{path} is not in COCO's format: {error}") from None
 
 
 def _still(path: Path, image: dict[str, Any], annotations: list[dict[str, Any]]) -> Still:
@@ -44,7 +36,7 @@ def _still(path: Path, image: dict[str, Any], annotations: list[dict[str, Any]])
         raise InputError(f"{file} is {size[0]}x{size[1]}, but {path} labels it as {stated[0]}x{stated[1]}")
     weight = float(image.get("sampling_weight", 1))
     if not 0 < weight < np.inf:
-        raise ValueError(f"the sampling_weight of {file.name} must be above 0")
+        raise InputError(f"the sampling_weight of {file.name} must be above 0")
     return Still(file, size, people, np.array(crowds, float).reshape(-1, 4), weight)
 
 
@@ -55,7 +47,7 @@ def _is_crowd(annotation: dict[str, Any]) -> bool:
 def _figure(annotation: dict[str, Any]) -> Figure:
     box = np.array(annotation["bbox"], float).reshape(4)
     if not np.isfinite(box).all() or box[2:].min() < 0 or 0 < np.abs(box).max() <= 1:
-        raise ValueError(f"the bbox {annotation['bbox']} is not a left, top, width and height in pixels")
+        raise InputError(f"the bbox {annotation['bbox']} is not a left, top, width and height in pixels")
     silhouette = annotation.get("segmentation")
     polygons = silhouette if isinstance(silhouette, list) else []  # a run-length code is left unread
     keypoints = np.array(annotation.get("keypoints", ()), float)

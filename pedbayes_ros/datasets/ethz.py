@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import read_text
 from pedbayes_ros.datasets.sequence import Labels
-from pedbayes_ros.datasets.text import read_text
 
 FPS = 14.0
 IMAGE_NAME = re.compile(r"image_(\d{8})(?:_\d)?")

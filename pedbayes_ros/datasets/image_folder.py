@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from pedbayes_ros.core.arrays import Array
-from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import reading
 from pedbayes_ros.datasets.ethz import frame_number
 from pedbayes_ros.datasets.sequence import Shot, stamp_of
 from pedbayes_ros.intake.encodings import decode_compressed
@@ -25,10 +25,8 @@ def image_files(folder: Path) -> list[Path]:
 
 
 def read_image(path: Path) -> Array:
-    try:
+    with reading(path, "image"):
         return decode_compressed(path.read_bytes())
-    except (InputError, OSError) as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def numbered(files: list[Path]) -> tuple[dict[int, Path], list[Path]]:

@@ -9,9 +9,9 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import read_text, reading
 from pedbayes_ros.datasets.person_class import person_classes
 from pedbayes_ros.datasets.sequence import BOX, CLASS, FRAME, VISIBILITY, Labels
-from pedbayes_ros.datasets.text import read_text
 from pedbayes_ros.output.result_files import LINES
 
 FORM = "frame, id, left, top, width, height and up to 4 more"
@@ -66,12 +66,10 @@ def _with_own_classes(rows: Array, class_list: Path, path: Path) -> Array:
 def read_seqinfo(path: Path) -> tuple[str, float | None]:
     """The folder of images, and the frame rate."""
     info = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";", "#"))
-    try:
+    with reading(path, "seqinfo.ini with a frameRate that is a number"):
         info.read_string(read_text(path), source=path.name)
         section = info[next((name for name in info if name.lower() == "sequence"), "DEFAULT")]
         fps = section.getfloat("frameRate")
-    except (configparser.Error, ValueError) as error:
-        raise InputError(f"{path}: {error}") from None
     if fps is not None and not 0 < fps < math.inf:
         raise InputError(f"{path}: frameRate must be above 0, not {fps}")
     return section.get("imDir", "img1"), fps

@@ -10,6 +10,7 @@ from pathlib import Path
 import cv2
 
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import alias
 from pedbayes_ros.datasets import bag, bag_files, caviar, ethz, live, mot, video
 from pedbayes_ros.datasets.calibration_file import read_calibration
 from pedbayes_ros.datasets.image_folder import SUFFIXES, folder_shots, image_files, numbered
@@ -31,7 +32,7 @@ class SourceOptions:
 
 def open_sequence(address: Path | str, options: SourceOptions | None = None) -> Sequence:
     options, path, calibration = options or SourceOptions(), Path(address), None
-    if live.is_url(str(address)) or (live.is_webcam(str(address)) and not path.is_dir() and not path.is_file()):
+    if (live.is_url(str(address)) or live.is_webcam(str(address))) and not path.is_dir() and not path.is_file():
         sequence = _open_live(str(address), options)
     else:
         sequence = _open(path, options)
@@ -125,13 +126,14 @@ def _open_images(path: Path, files: list[Path], fps: float | None, options: Sour
 
 
 def _open_video(path: Path, options: SourceOptions) -> Sequence:
-    size, fps, length = video.probe(str(path.resolve()), str(path))
+    address = str(alias(path))
+    size, fps, length = video.probe(address, str(path))
     notes: list[str] = []
     labels = options.labels or _cvml_beside(path.parent, path.stem)
     is_caviar = labels.suffix.lower() == ".xml" if labels else (size, path.suffix.lower()) == (caviar.SIZE, ".mpg")
     rate = _rate(path, options.fps or fps, ASSUMED_FPS, notes)
     first = 0 if is_caviar else 1
-    shots = partial(video.video_shots, str(path.resolve()), str(path), rate, first, bool(fps and not options.fps))
+    shots = partial(video.video_shots, address, str(path), rate, first, bool(fps and not options.fps))
     return Sequence(path, shots, length, labels, notes, first_number=first)
 
 

@@ -8,6 +8,7 @@ import cv2
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import reading
 from pedbayes_ros.datasets.sequence import Shot, stamp_of
 from pedbayes_ros.intake.encodings import check_size
 
@@ -27,14 +28,12 @@ def probe(address: str, name: str) -> tuple[tuple[int, int], float | None, int |
     capture = opened(address)
     size = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
     fps, length = capture.get(cv2.CAP_PROP_FPS), int(capture.get(cv2.CAP_PROP_FRAME_COUNT))
-    try:
+    with reading(name, "video"):
         if not capture.isOpened():
             raise InputError("it is no video that OpenCV can read")
         check_size(*size)
         if _failures_before_a_frame(capture) is None:
             raise InputError("the video has no frame that OpenCV can read")
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
     return size, fps if 0.2 < fps <= 500 else None, length if length > 25 else None
 
 

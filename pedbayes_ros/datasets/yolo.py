@@ -8,10 +8,10 @@ import yaml
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import read_text, reading
 from pedbayes_ros.datasets.image_folder import image_files
 from pedbayes_ros.datasets.person_class import person_classes
 from pedbayes_ros.datasets.still import Figure, Still, size_of
-from pedbayes_ros.datasets.text import read_text
 
 NAME_FILES = ("data.yaml", "dataset.yaml", "*.names", "classes.txt", "labels/classes.txt")
 MOST_SHARE = 1.5  # tools let a box overhang a little. Beyond this, the numbers are pixels
@@ -35,11 +35,9 @@ def read_yolo(folders: list[Path], classes: Path | None) -> list[Still]:
 def _class_names(path: Path) -> Mapping[int, str]:
     if path.suffix.lower() not in (".yaml", ".yml"):
         return dict(enumerate(read_text(path).strip().splitlines()))
-    try:
+    with reading(path, "YAML file that lists the classes under `names`"):
         names = yaml.safe_load(read_text(path))["names"]
         return {int(n): name for n, name in names.items()} if isinstance(names, dict) else dict(enumerate(names))
-    except (yaml.YAMLError, KeyError, TypeError, ValueError):
-        raise InputError(f"{path} must be YAML that lists the classes under `names`") from None
 
 
 def _labels_of(image: Path) -> Path | None:
@@ -56,14 +54,12 @@ def _read_labels(path: Path, size: tuple[int, int], wanted: set[int] | None) -> 
     for number, line in enumerate(read_text(path).splitlines(), 1):
         if not line.strip():
             continue
-        try:
+        with reading(f"{path}, line {number}", "YOLO label"):
             kind, *values = map(float, line.split())
             if wanted is None and kind != 0:
-                raise ValueError(f"it has class {kind:g}, and no data.yaml or classes.txt says which class is a person")
+                raise InputError(f"it has class {kind:g}, and no data.yaml or classes.txt says which class is a person")
             if kind in (wanted or {0}):
                 people.append(_figure(np.array(values), size))
-        except ValueError as error:
-            raise InputError(f"{path}, line {number}, is no YOLO label: {error}") from None
     return people
 
 
@@ -71,10 +67,10 @@ def _figure(values: Array, size: tuple[int, int]) -> Figure:
     """From a box, perhaps with a score or COCO's keypoints after it, or from a polygon."""
     is_box = len(values) in (4, 5, 4 + 17 * 3)
     if not is_box and (len(values) < 6 or len(values) % 2):
-        raise ValueError("after the class must come a box's centre, width and height, or a polygon's corners")
+        raise InputError("after the class must come a box's centre, width and height, or a polygon's corners")
     shares = values[:4] if is_box else values
     if not (np.abs(shares) <= MOST_SHARE).all() or (is_box and shares[2:].min() < 0):
-        raise ValueError("its numbers must be shares of the image's size, from 0 to 1")
+        raise InputError("its numbers must be shares of the image's size, from 0 to 1")
     points = shares.reshape(-1, 2) * size
     if not is_box:
         return Figure(np.r_[points.min(axis=0), np.ptp(points, axis=0)], [points])

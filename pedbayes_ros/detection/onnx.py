@@ -13,6 +13,7 @@ import numpy as np
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import iou, suppress
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import reading
 from pedbayes_ros.core.frame import Frame
 from pedbayes_ros.detection.onnx_files import SCALINGS, TYPES, open_session, portrait
 from pedbayes_ros.detection.onnx_layouts import UNIT, Layout, Outputs, layouts
@@ -32,14 +33,12 @@ class OnnxDetector(Believed):
         super().__init__()
         self._session = open_session(path, "detector_model")
         picture, person = _trial()
-        try:
+        with reading(path, "detector that takes one 1x3xHxW image"):
             self._input, *self._other_inputs = self._session.get_inputs()
             height, width = (n if isinstance(n, int) else FREE_SIDE_PX for n in self._input.shape[2:])
             self._size = (width, height)
             canvas, zoom = self._letterboxed(picture)
             outputs = {scaling: self._run(canvas, scaling) for scaling in SCALINGS}
-        except Exception as error:  # onnxruntime's errors share no narrower base
-            raise InputError(f"cannot run {path} on one 1x3xHxW image: {error}") from None
         self.notes = [f"onnxruntime runs {Path(path).name} on its {self._session.get_providers()[0]}"]
         self.layout, self.scaling = self._reading(outputs, person * zoom, path)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import reading
 from pedbayes_ros.detection.onnx_layouts import BYTES, IMAGENET, UNIT
 
 IMAGENET_MEAN, IMAGENET_SIGMA = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
@@ -31,10 +32,8 @@ def open_session(path: str | Path, setting: str) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     providers = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()]
-    try:
+    with reading(path, f"network that onnxruntime {onnxruntime.__version__} can run"):
         return onnxruntime.InferenceSession(str(path), options, providers=providers)
-    except Exception as error:
-        raise InputError(f"cannot run {path}: {error}") from None
 
 
 def portrait() -> Array:

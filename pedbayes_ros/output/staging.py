@@ -30,7 +30,10 @@ def staged(folder: Path, names: list[str], overwrite: bool) -> Iterator[Path]:
         yield Path(scratch)
         if Path(scratch, PARTIAL).exists():
             folder = folder_for_partial(folder, names)
-            folder.mkdir(exist_ok=True)
+        if not folder.exists():
+            shutil.copymode(folder.parent, scratch)
+            os.rename(scratch, folder)  # a full disk has no room for another folder
+            return
         for name in names:
             if (folder / name).is_dir():
                 shutil.move(folder / name, Path(scratch, f"{name}.replaced"))

@@ -1,5 +1,6 @@
 """Points of the background, followed from one frame to the next."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -34,7 +35,7 @@ class BackgroundFlow:
 
     def update(self, picture: Pyramid, people: Array) -> Flow | None:
         """None if too few points agree. `people` are the previous frame's boxes, which are not background."""
-        grey = picture.octave((LEAST_PIXELS / np.prod(picture.size)) ** 0.5)
+        grey = picture.octave((LEAST_PIXELS / math.prod(picture.size)) ** 0.5)
         shrink = picture.size[0] / grey.shape[1]
         previous, self._previous = self._previous, grey
         if previous is None:

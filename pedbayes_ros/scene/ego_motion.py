@@ -59,5 +59,5 @@ def step_of(flow: Flow, scene: Scene) -> Step:
 
 def _best_rotation(before: Array, after: Array) -> Array:
     """Kabsch's: the R for which `before @ R` is nearest to `after`."""
-    _, u, vt = cv2.SVDecomp(before.T @ after)
+    _, u, vt = cv2.SVDecomp(np.asarray(before.T @ after, float))
     return u * (1, 1, cv2.determinant(u @ vt)) @ vt

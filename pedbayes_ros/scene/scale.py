@@ -21,7 +21,7 @@ from pedbayes_ros.scene.body import BODY_HEIGHT_M, BODY_SIGMA, CROWD_SIGMA
 from pedbayes_ros.scene.measurement import Measurements
 from pedbayes_ros.scene.state import DIMENSIONS, HEIGHT, POSITION, VELOCITY, LinesOfSight, States
 
-CHILDREN, CHILD_HEIGHT_M, CHILD_SIGMA = 0.08, 1.15, 0.25
+CHILDREN, CHILD_HEIGHT_M, CHILD_SIGMA = 0.06, 1.15, 0.25
 OFF_THE_GROUND, STEP_M = 0.01, 0.4
 STANCE_M = 0.08  # between the box's edges and the point under the person
 DEPTH_SIGMA, BACKGROUND_READ = 0.03, 0.02  # as a share of the range; how often the reading is of what lies behind them

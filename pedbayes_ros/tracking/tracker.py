@@ -112,7 +112,7 @@ class Tracker(Stage):
         known = tracks.likeness[tracks.is_seen & (tracks.id > 0)]
         validated = zip(tracks.likeness[tracks.is_validated], tracks.row[tracks.is_validated], strict=True)
         for likeness, row in sorted(validated, key=lambda pair: pair[0].learnt_s):
-            others = [other for other in known if other is not likeness]
+            others = (other for other in known if other is not likeness)
             self._appearance.learn(likeness, seen.views[row], others, seen.people.scene.time_s)
 
     def _are_held(self, tracks: Tracks, scene: Scene) -> Array:

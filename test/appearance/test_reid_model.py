@@ -51,7 +51,7 @@ def test_its_curve_comes_from_people_who_are_seen_together(model, street, tmp_pa
     [
         ([1, 3, 64, 64], STRIPES, "no re-identification network"),
         ([1, 3, 128, 64], "flat = Flatten(image) vector = Sub(flat, flat)", "no re-identification network"),
-        ([1, 12], "vector = Identity(image)", "must take one Nx3xHxW image"),
+        ([1, 12], "vector = Identity(image)", "takes one Nx3xHxW image"),
     ],
     ids=["square, like a detector", "says the same of all", "takes no picture"],
 )

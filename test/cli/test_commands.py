@@ -56,18 +56,20 @@ def results(sequence, tmp_path_factory):
     return out
 
 
-def test_the_result_files_keep_all_that_release_0_1_0_wrote(results):
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_the_result_files_keep_all_that_a_release_wrote(results, release):
     def last_line(folder):
         return json.loads((folder / "pedestrians.jsonl").read_text().splitlines()[-1])
 
     def types_of(record):
         return {(name, type(value), np.shape(value) if name != "evidence" else ()) for name, value in record.items()}
 
-    released = Path(__file__).parents[1] / "released/results-0.1.0"
+    released = Path(__file__).parents[1] / f"released/results-{release}"
     then, now = last_line(released), last_line(results)
     assert then.keys() <= now.keys() and now["status"] == then["status"]
     for name in ("validated", "tracked"):
         assert types_of(then[name][0]) == types_of(now[name][0])
+    assert all(types_of(person) <= types_of(now["people"][0]) for person in then.get("people", ()))
     for name in ("scored.txt", "validated.txt", "tracked.txt"):
         assert {np.loadtxt(folder / name, delimiter=",").shape[1] for folder in (released, results)} == {10}
 
@@ -151,7 +153,8 @@ def test_earlier_results_are_not_overwritten_unasked_nor_by_a_run_that_fails(seq
     assert "--overwrite" in pedbayes("run", sequence, "--out", out, fails=True)
     (broken / "img1/000005.jpg").write_bytes((sequence / "img1/000005.jpg").read_bytes()[:3000])
     assert "000005.jpg: the JPEG is cut off" in pedbayes("run", broken, "--out", out, "--overwrite", fails=True)
-    assert contents(out) == contents(results)
+    kept = contents(shutil.move(out / "partial", tmp_path / "moved"))
+    assert contents(out) == contents(results) and kept["pedestrians.jsonl"].count(b"\n") == 4 and "PARTIAL.txt" in kept
 
 
 def stopped(video, out, number):
@@ -169,7 +172,7 @@ def stopped(video, out, number):
 def test_a_signal_keeps_the_finished_frames_and_marks_them_as_partial(video, tmp_path, number):
     stopped(video, tmp_path, number)
     last = json.loads((tmp_path / "pedestrians.jsonl").read_text().splitlines()[-1])["frame"]
-    assert f"after frame {last}." in (tmp_path / "PARTIAL.txt").read_text() and len(contents(tmp_path)) == 5
+    assert "cut short" in (tmp_path / "PARTIAL.txt").read_text() and len(contents(tmp_path)) == 5
     assert np.loadtxt(tmp_path / "scored.txt", delimiter=",")[-1, 0] == last
 
 
@@ -188,12 +191,46 @@ def test_overwriting_leaves_no_stale_file(sequence, results, tmp_path):
     assert contents(out).keys() == contents(results).keys() - {"annotated.mp4"}
 
 
+def test_a_full_disk_keeps_the_whole_frames(sequence, results, tmp_path):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000,) * 2)
+
+    assert "cannot write the results" in pedbayes("run", sequence, "--out", tmp_path, fails=True, preexec_fn=cap)
+    last = [json.loads(line) for line in (tmp_path / "pedestrians.jsonl").read_text().splitlines()][-1]["frame"]
+    assert last > 3 and np.loadtxt(tmp_path / "tracked.txt", delimiter=",")[-1, 0] == last
+    assert contents(results)["scored.txt"].startswith(contents(tmp_path)["scored.txt"])
+
+
+@pytest.mark.parametrize("name", ["run#3?mode=ro", "50%25 12:30", "pipe:1", "%04d"])
+def test_a_name_is_never_a_uri_a_protocol_or_a_pattern(sequence, tmp_path, name):
+    pedbayes("bag", sequence, "--frames", ":3", "--out", f"{name}/{name}", cwd=tmp_path)
+    (storage,) = (tmp_path / name / name).glob("*.db3")
+    metadata = storage.with_name("metadata.yaml")
+    metadata.write_text(metadata.read_text().replace(storage.name, json.dumps(f"{name}.db3")))
+    storage.rename(storage.with_name(f"{name}.db3"))  # as ROS's recorder names it
+    pedbayes("run", f"{name}/{name}", "--out", name, "--video", cwd=tmp_path)
+    (tmp_path / name / "annotated.mp4").rename(tmp_path / f"{name}.mp4")
+    assert "3 frames" in pedbayes("run", f"{name}.mp4", "--out", "again", cwd=tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {name, f"{name}.mp4", "again"}
+
+
+@pytest.mark.parametrize(
+    ("name", "option"), [("a.mp4", ""), ("a.db3", ""), ("a.mcap", ""), ("a.yaml", "--camera-info")]
+)
+def test_a_damaged_file_gives_one_line_that_names_it(sequence, tmp_path, name, option):
+    (tmp_path / name).write_text("key: [1, 2\n\tother: }" * 50)
+    words = (sequence, option, tmp_path / name) if option else (tmp_path / name,)
+    (line,) = pedbayes("run", *words, "--out", tmp_path / "out", fails=True).splitlines()
+    assert str(tmp_path / name) in line and len(line) < len(str(tmp_path)) + 100
+
+
 def test_a_video_that_cannot_be_written_is_an_error(sequence, tmp_path):
     def cap():
         resource.setrlimit(resource.RLIMIT_FSIZE, (60_000,) * 2)
 
     words = "run", sequence, "--out", tmp_path, "--video", "--frames", ":8"
-    assert "could not be written whole" in pedbayes(*words, fails=True, preexec_fn=cap) and not contents(tmp_path)
+    assert "could not be written whole" in pedbayes(*words, fails=True, preexec_fn=cap)
+    assert contents(tmp_path)["pedestrians.jsonl"].count(b"\n") == 8 and "PARTIAL.txt" in contents(tmp_path)
 
 
 @pytest.mark.parametrize(

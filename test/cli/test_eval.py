@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from pedbayes_ros.cli.main import pedbayes
 
 COUNT = 20
-RELEASED = Path(__file__).parents[1] / "released/results-0.1.0"
+RELEASED = Path(__file__).parents[1] / "released"
 
 
 def person(frame):
@@ -92,13 +92,14 @@ def test_scores_that_are_no_probabilities_get_no_brier_score(tmp_path):
     assert figures["q"] == 100 and "brier" not in figures and "calibration_error" not in figures and "left out" in said
 
 
-def test_the_results_of_release_0_1_0_are_still_scored(tmp_path):
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_the_results_and_the_recorded_messages_of_a_release_are_still_scored(tmp_path, release):
     """That release wrote them for two people who stand on the tests' street."""
     (tmp_path / "img1").mkdir()
     for number in (1, 2, 3):
         cv2.imwrite(str(tmp_path / f"img1/{number}.png"), np.zeros((8, 8), np.uint8))
-    for result in (RELEASED, RELEASED / "tracked.txt"):
-        figures, _ = scored(tmp_path, result, "--labels", str(RELEASED.with_name("labels.txt")))
+    for result in (f"messages-{release}", f"results-{release}", f"results-{release}/tracked.txt"):
+        figures, _ = scored(tmp_path, RELEASED / result, "--labels", str(RELEASED / "labels.txt"))
         assert figures["q"] == 100 and abs(figures["feet_bias_px"]) < 3
     pytest.importorskip("trackeval")
     assert figures["idf1"] == 100

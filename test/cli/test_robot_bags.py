@@ -80,13 +80,14 @@ def run(folder, *words):
 
 @pytest.mark.parametrize(("frame_id", "tf"), [("lens", "/tf"), ("camera_link", "/r1/tf")])
 def test_people_are_in_odom_and_tracked_in_the_frame_that_the_images_name(scenery, tmp_path, frame_id, tf):
+    """From 0.6 m up, the feet's row gives the range to 8%. So the typical height counts too, and NEAR is 11% short."""
     record(tmp_path / "bag", scenery, frame_id, tf)
     line = run(tmp_path)[0][-1]
     assert line["world_frame"] == "odom" and "target" not in line
     found = sorted(one["position"] for one in line["people"])
-    assert found == [pytest.approx((one.x, one.y, 0), abs=0.5) for one in (NEAR, FAR)]
+    assert found == [pytest.approx((one.x, one.y, 0), abs=0.4) for one in (NEAR, FAR)]
     nearer = min((one["position"] for one in line["tracked"]), key=np.linalg.norm)
-    assert nearer == pytest.approx((-0.7, 0.6, 3.45) if frame_id == "lens" else (3.45, 0.7, -0.6), abs=0.5)
+    assert nearer == pytest.approx((-0.7, 0.6, 3.45) if frame_id == "lens" else (3.45, 0.7, -0.6), abs=0.4)
 
 
 def test_tf_that_stops_is_named_and_people_go_on_in_the_cameras_frame(scenery, tmp_path):
@@ -100,7 +101,7 @@ def test_depth_is_read_from_the_bag(scenery, tmp_path):
     record(tmp_path / "bag", scenery, tf_frames=0)
     lines = (run(tmp_path, "--overwrite", *words)[0][-1] for words in ((), ("--depth", "/r1/depth/image")))
     without, with_depth = (abs(min(one["position"][2] for one in line["people"]) - 3.45) for line in lines)
-    assert with_depth < without / 2
+    assert with_depth < 0.12 < without
 
 
 @pytest.mark.parametrize("who", [NEAR, FAR])

@@ -93,8 +93,8 @@ def test_a_labelled_sequence_with_a_stray_json_file_is_no_set_of_stills(tmp_path
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"x.json": coco()[:-9], "a.png": IMAGE}, "not in COCO's format"),
-        ({"x.json": "{}"}, "'categories' is missing"),
+        ({"x.json": coco()[:-9], "a.png": IMAGE}, "line 1, or is no JSON file in COCO's format"),
+        ({"x.json": "{}"}, "it lacks 'categories'"),
         ({"x.json": coco()}, "lists the image a.png"),
         ({"x.json": coco(), "a.png": IMAGE[:40]}, "a.png: the data is no whole"),
         ({"x.json": coco({"width": 100, "height": 200}), "a.png": IMAGE}, "is 200x100, but"),

@@ -100,7 +100,7 @@ def test_a_broken_idl_names_its_line(file):
 
 def test_cvml_boxes_are_centred_and_entities_are_refused(file):
     assert read_cvml(file(CVML)).rows[0, :6].tolist() == [0, 1, 10, 20, 30, 80]
-    with pytest.raises(InputError, match="Entities"):
+    with pytest.raises(InputError, match="no CVML file"):
         read_cvml(file('<!DOCTYPE d [<!ENTITY a "aaaa">]>' + CVML))
 
 

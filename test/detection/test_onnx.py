@@ -101,7 +101,7 @@ def test_a_network_that_finds_nobody_is_refused_at_the_start(tmp_path, outputs, 
 
 def test_a_file_that_is_no_network_is_refused(tmp_path):
     (tmp_path / "n.onnx").write_text("text")
-    with pytest.raises(InputError, match="cannot run"):
+    with pytest.raises(InputError, match="is no network that onnxruntime"):
         OnnxDetector(tmp_path / "n.onnx")
 
 

@@ -13,7 +13,7 @@ services = pytest.importorskip("rcl_interfaces.srv")
         ("detector", "min_hieght_px: 60.0", "'min_hieght_px'; the nearest is 'min_height_px'"),
         ("detector", "camera_height_m: -1.0", "camera_height_m must be from 0.05 to 50"),
         ("reidentifier", "remember_s: soon", "remember_s must be a number"),
-        ("validator", "model: /nowhere.npz", "cannot use the model /nowhere.npz"),
+        ("validator", "model: /nowhere.npz", "cannot read /nowhere.npz"),
     ],
 )
 def test_a_bad_parameter_is_refused_at_the_start(rig, tmp_path, node, line, message):

@@ -19,10 +19,10 @@ serialization = pytest.importorskip("rclpy.serialization")
 ROOT = Path(__file__).parents[2]
 
 
-def released(path):
-    shown = subprocess.run(["git", "show", f"a0b2277:{path}"], cwd=ROOT, capture_output=True, text=True)
+def released(path, commit="a0b2277"):
+    shown = subprocess.run(["git", "show", f"{commit}:{path}"], cwd=ROOT, capture_output=True, text=True)
     if shown.returncode:
-        pytest.skip("needs the repository's history, which holds release 0.1.0")
+        pytest.skip("needs the repository's history, which holds the releases")
     return shown.stdout
 
 
@@ -36,6 +36,11 @@ def test_the_released_messages_keep_their_fields_and_constants(name):
     now, then = (ROOT / f"msg/{name}.msg").read_text(), released(f"msg/{name}.msg")
     assert fields_of(now) == fields_of(then) == RELEASED_TYPES[name]
     assert re.findall(r"\w+=\d+", now) == re.findall(r"\w+=\d+", then)
+
+
+@pytest.mark.parametrize("path", ["msg/CameraPose.msg", "msg/People.msg", "msg/Person.msg", "srv/Follow.srv"])
+def test_those_of_0_2_0_keep_theirs(path):
+    assert fields_of((ROOT / path).read_text()) == fields_of(released(path, "820f6ad"))
 
 
 def test_the_released_example_still_prints_a_range(rig):

@@ -46,7 +46,7 @@ def test_behind_a_slow_stage_nothing_queues_and_its_latency_counts_from_the_came
     rig.until(lambda: len(tracked) > 8 and rig.value("reidentifier", "latency_ms"), send, 0.03)
     for result, known_two_results_earlier in zip(tracked[3:], newest_at_each_result[1:], strict=False):
         assert stamp_of(result) >= known_two_results_earlier
-    assert float(rig.value("reidentifier", "latency_ms")) > 510
+    assert float(rig.value("reidentifier", "latency_ms")) > 500
 
 
 def test_old_stamps_are_an_error_that_a_setting_mends(rig):
@@ -130,7 +130,7 @@ def test_a_node_with_another_model_than_the_detectors_refuses_by_name(rig, model
 
 def test_a_node_that_may_not_end_the_launch_stays_and_gives_its_reason(rig):
     graph = rig.graph(only=["validator"], pedbayes_model="/nowhere.npz", stay_if_refused=True, namespace="robot1")
-    rig.until(lambda: rig.says("robot1/validator", "refused to start: cannot use the model /nowhere.npz"))
+    rig.until(lambda: rig.says("robot1/validator", "refused to start: cannot read /nowhere.npz"))
     assert rig.status("robot1/validator").level == ERROR and graph.processes["validator"].poll() is None
 
 

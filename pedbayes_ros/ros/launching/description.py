@@ -16,15 +16,7 @@ from rclpy.validate_namespace import validate_namespace
 
 from pedbayes_ros.core.errors import REFUSED, InputError
 from pedbayes_ros.core.settings import refuse_unknown
-from pedbayes_ros.ros.launching import graph
-
-
-class _Spent(str):
-    """The value of an argument that an earlier inclusion has used.
-
-    `IncludeLaunchDescription` leaves its arguments in the including file's scope, where the next camera would inherit
-    them. This reads the same to everybody else, and passing the argument again replaces it.
-    """
+from pedbayes_ros.ros.launching import graph, scope
 
 
 def describe(camera: str) -> LaunchDescription:
@@ -33,12 +25,7 @@ def describe(camera: str) -> LaunchDescription:
 
 
 def _start(context: LaunchContext, camera: str) -> list[Action]:
-    scope = context.launch_configurations
-    given = {name: scope[name] for name in graph.ARGUMENTS if name in scope and not isinstance(scope[name], _Spent)}
-    scope.update({name: _Spent(value) for name, value in given.items() if name != "use_sim_time"})
-    if _has_pushed(scope.get("ros_namespace", ""), given.get("namespace", "")):
-        given["namespace"] = ""
-
+    given = scope.taken_from(context.launch_configurations)
     if any(Path(word).name == f"{camera}_camera.launch.py" for word in sys.argv):
         typed = (word.partition(":=")[0] for word in context.argv)
         refuse_unknown(typed, [*graph.ARGUMENTS, "launch-prefix", "launch-prefix-filter"])
@@ -48,11 +35,6 @@ def _start(context: LaunchContext, camera: str) -> list[Action]:
         return [_node(program) for program in graph.programs(camera, given | {graph.STAY_IF_REFUSED: "true"})]
     except (InputError, InvalidNamespaceException) as error:
         return [LogInfo(msg=f"pedbayes_ros is not started: {error}")]
-
-
-def _has_pushed(pushed: str, namespace: str) -> bool:
-    """A parent that declares `namespace` for itself, as Nav2's bringup does, has pushed it already."""
-    return f"/{namespace.strip('/')}/" in f"/{pushed.strip('/')}/"
 
 
 def _node(program: graph.Program, **options: Any) -> Node:

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import reading
 
 WILDCARDS = {"**": "(/[^/]+)*", "*": "/[^/]+"}
 
@@ -31,10 +31,8 @@ def unmatched_sections(path: str, nodes: list[str]) -> list[str]:
 
 def sections_of(path: str) -> list[tuple[str, list[str]]]:
     """Each one's address, and the names in it."""
-    try:
+    with reading(path, "parameter file in YAML"):
         return list(_sections(yaml.load(Path(path).read_bytes(), yaml.BaseLoader), ""))
-    except (OSError, yaml.YAMLError) as error:
-        raise InputError(f"cannot read the parameter file {path}: {error}") from None
 
 
 def _sections(tree: Any, address: str) -> Iterator[tuple[str, list[str]]]:

@@ -1,6 +1,7 @@
 """A node's subscriptions. They exist only while it is active, so an inactive node does not even receive."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -68,8 +69,8 @@ class Subscription:
 class FollowingSubscription(Subscription):
     """To somebody else's topic. It starts as best effort, which any publisher matches, and is reliable while all are.
 
-    With `latched` it also asks for the last message of publishers that keep one, and keeps its first form until
-    the second has had a message: a calibration that is sent only once must not fall between the two.
+    It keeps one form until the next has had a message, so that none falls between the two. With `latched` it also
+    asks for the last message of publishers that keep one.
     """
 
     def __init__(
@@ -77,7 +78,7 @@ class FollowingSubscription(Subscription):
     ) -> None:
         self._depth, self._latched = depth, latched
         self._wanted = self._best_effort = self._form(reliable=False, durable=False)
-        self._has_heard = False
+        self._has_heard, self._by_earlier_form = False, deque[bytes](maxlen=2 * depth)
         self.publishers: list[Any] = []
         super().__init__(node, topic, callback, self._wanted)
 
@@ -99,12 +100,19 @@ class FollowingSubscription(Subscription):
         if offers and form != self._wanted:
             self._wanted, self._has_heard = form, False
             self._subscribe(form)
-        if self._has_heard or not self._latched:
-            while len(self._open) > 1:
-                self._node.destroy_subscription(self._open.pop(0))
+        while self._has_heard and len(self._open) > 1:
+            self._node.destroy_subscription(self._open.pop(0))
 
     def _receive(self, profile: QoSProfile | int, delivery: Delivery) -> None:
-        self._has_heard |= profile is self._wanted
+        if profile is self._wanted:
+            self._has_heard = True
+            if delivery.raw in self._by_earlier_form:
+                return
+            self._by_earlier_form.clear()
+        elif self._has_heard:
+            return
+        else:
+            self._by_earlier_form.append(delivery.raw)
         super()._receive(profile, delivery)
 
     def _form(self, reliable: bool, durable: bool) -> QoSProfile:

@@ -1,13 +1,13 @@
 """A long training's state on disk, so that it can be stopped and taken up again."""
 
 import hashlib
-import pickle
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from pedbayes_ros.core.errors import InputError
+from pedbayes_ros.core.files import reading
 from pedbayes_ros.datasets.still import Still
 
 
@@ -23,13 +23,11 @@ class Checkpoint:
         """Loads the parts, and gives the number of steps that they have behind them."""
         if self._path is None or not self._path.exists():
             return 0
-        try:
+        with reading(self._path, "checkpoint of this network: delete it to start afresh"):
             saved = torch.load(self._path, weights_only=True)
             learnt_from, step = saved["stills"], int(saved["step"])
             for name, part in self._parts.items():
                 part.load_state_dict(saved[name])
-        except (RuntimeError, KeyError, ValueError, EOFError, pickle.UnpicklingError):
-            raise InputError(f"{self._path} is damaged, or is another network's: delete it to start afresh") from None
         if learnt_from != self._stills:
             raise InputError(f"{self._path} has learnt from other stills: delete it, or name another folder")
         return step
