@@ -44,6 +44,13 @@ def test_somebody_ahead_who_cannot_be_seen_is_held_until_hold_ahead_s(drive, mou
     assert max(clearances_m[:55]) < 1.2 and clearances_m[-1] == np.inf
 
 
+def test_somebody_who_stops_at_the_lens_with_one_side_cut_leaves_no_ghost(drive):
+    trip, robot = drive(BOXES), Robot(height_m=1.3)
+    for x in [*np.arange(3, 0.45, -0.11), *[0.45] * 20, *np.arange(0.45, 3.5, 0.11)]:
+        result = trip.frame(robot, Walker("dark", x, 0.1))
+    assert result.people.id.tolist() == [1]
+
+
 def test_a_cover_on_one_side_frees_nobody_behind_it(drive):
     trip, near = drive(BOXES | {"hold_s": 1}), Walker("dark", 1.6, 0.65)
     for _ in range(8):

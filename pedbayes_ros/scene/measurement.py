@@ -27,7 +27,7 @@ class Measurements(Table):
     stature: Array
     box_height: Array
     upright: Array  # the probability of that
-    cut_side: Array  # -1 if the picture's left side cuts them, 1 for its right, else 0
+    cut_side: Array  # -1 if the picture's left side cuts them, 1 for its right; 0 for neither, or at the lens
     depth_range_m: Array  # by a depth camera; NaN for none
 
     @classmethod
@@ -49,7 +49,8 @@ class Measurements(Table):
         variances = np.column_stack([variances, np.full(len(boxes), SIZE_SIGMA**2)])
         values = np.column_stack([bearing, elevations, np.log(width)])
         is_left, _, is_right, _ = cut_by_border(boxes, scene.view.size).T
-        seen = cls(values, variances, stature, box_height, upright, 1.0 * is_right - is_left, cues.depth_m * reach)
+        cut_side = (1.0 * is_right - is_left) * (visible[:, 2] < scene.view.size[0] / 2)
+        seen = cls(values, variances, stature, box_height, upright, cut_side, cues.depth_m * reach)
         return seen.widened(stature / STANDING_ASPECT)
 
     def widened(self, width: Array) -> "Measurements":
