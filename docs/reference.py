@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pedbayes_ros.ros.launching.graph import ARGUMENTS, NODES
 from pedbayes_ros.ros.settings import LifecycleSettings
+from pedbayes_ros.ros.topics import BODIES
 
 ROOT = Path(__file__).parent.parent
 MESSAGES = ("People", "Person", "DetectionArray", "Detection", "Evidence", "Scene", "CameraPose")
@@ -35,7 +36,8 @@ def sections():
     for name in NODES["static"]:
         node = getattr(importlib.import_module(f"pedbayes_ros.nodes.{name}"), f"{name.capitalize()}Node")
         yield f"## `{name}`\n"
-        for title, topics in (("Subscribes to", node.INPUTS), ("Publishes", node.OUTPUTS)):
+        outputs = (*node.OUTPUTS, BODIES) if name == "reidentifier" else node.OUTPUTS
+        for title, topics in (("Subscribes to", node.INPUTS), ("Publishes", outputs)):
             yield table([title, "Type", "Meaning"], [(f"`{t.name}`", f"`{t.kind}`", t.meaning) for t in topics])
         if node.SERVICES:
             yield table(

@@ -103,9 +103,8 @@ class Appearance:
         if self._network:
             self._network.learn(likeness, view, theirs)
         own, known = self._descriptor.view(view.matches), likeness.instance
-        likeness.learn_view(
-            view, known.with_view(own, view.matches) if known else InstanceModel(self._descriptor.kernel, own), time_s
-        )
+        instance = known.with_view(own, view.matches) if known else InstanceModel(self._descriptor.kernel, own)
+        likeness.learn_view(view, instance, time_s)
         if theirs and is_target:
             likeness.confusions = (*likeness.confusions, self.log_ratios([likeness], theirs).max())[-KEPT_VIEWS:]
 
@@ -114,9 +113,8 @@ class Appearance:
         if likeness.instance is None or not self._spend(is_urgent=False):
             return box, -np.inf
         x, y, height = np.divide(likeness.instance.find(self._descriptor.matches(picture, box, widening=2)), BODY_PX)
-        (view,) = self.views(
-            picture, around(centres(box[None]) + box[3] * np.array([x, y]), box[None, 2:] * height), others
-        )
+        found = around(centres(box[None]) + box[3] * np.array([x, y]), box[None, 2:] * height)
+        (view,) = self.views(picture, found, others)
         return view.box, float(self.log_ratios([likeness], [view])[0, 0]) if self.describe(view) else -np.inf
 
     def _spend(self, is_urgent: bool) -> bool:

@@ -46,12 +46,10 @@ class ShapeContexts:
 
     def matches(self, picture: Pyramid, box: Array, widening: int = 1) -> Matches:
         region = Region.around(box, (REGION_SIZE[0] + (widening - 1) * BODY_REACH_PX, REGION_SIZE[1]))
-        found = self._general.match(
-            cv2.cvtColor(region.cut(picture), cv2.COLOR_BGR2GRAY), reach_px=widening * BODY_REACH_PX
-        )
-        return found.replace(
-            points=found.points - (*region.body[:2], 0, 0), signatures=found.points[:, -1:] / GREY_RADIUS
-        )
+        grey = cv2.cvtColor(region.cut(picture), cv2.COLOR_BGR2GRAY)
+        found = self._general.match(grey, reach_px=widening * BODY_REACH_PX)
+        about_the_body = found.points - (*region.body[:2], 0, 0)
+        return found.replace(points=about_the_body, signatures=found.points[:, -1:] / GREY_RADIUS)
 
     def view(self, matches: Matches) -> InstanceView:
         """The features that voted for the body in the general model, weighted by its segmentation (Eq. 10-11)."""

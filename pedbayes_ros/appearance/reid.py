@@ -69,9 +69,8 @@ class ReidNetwork:
     def _separation(self, scaling: str) -> float:
         """How much further apart other colours are than another cut of the same."""
         whole, cut = portrait(), np.s_[CUT_PX:, CUT_PX:]
-        own, again, *others = (
-            self._run(one, scaling) for one in (whole, whole[cut], ~whole, np.roll(whole, 1, axis=2))
-        )
+        pictures = whole, whole[cut], ~whole, np.roll(whole, 1, axis=2)
+        own, again, *others = (self._run(one, scaling) for one in pictures)
         return float(again @ own - np.mean(others @ own))
 
 

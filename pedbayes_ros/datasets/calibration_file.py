@@ -63,6 +63,8 @@ def _camera_info(entries: dict[str, Any]) -> CameraInfo:
     if len(k) != 9 or len(p) not in (0, 12):
         raise InputError("it needs a camera_matrix of 9 numbers, and a projection_matrix must have 12")
     size = _numbers(entries, ("imagewidth", "width")) + _numbers(entries, ("imageheight", "height"))
+    if len(size) == 1:
+        raise InputError("it must give both image_width and image_height, or neither")
     width, height = size or _numbers(entries, ("resolution", "imagesize")) or (0, 0)
     if not np.isfinite([width, height]).all() or min(width, height) < 0:
         raise InputError(f"its size is {width}x{height}")

@@ -12,7 +12,7 @@ from pedbayes_ros.intake.camera_topics import CAMERA_FRAME
 from pedbayes_ros.intake.placement import Tree
 
 FRAME, ID, CONFIDENCE, CLASS, VISIBILITY = 0, 1, 6, 7, 8
-BOX, TOP, HEIGHT, XYZ = slice(2, 6), 3, 5, slice(7, 10)
+BOX, HEIGHT, XYZ = slice(2, 6), 5, slice(7, 10)
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,11 +71,8 @@ class Replayer(Node):
 
         These frames are an hour ahead, so the real first one resets.
         """
-        stamp_ns, answered_s, deadline_s = (
-            shot.stamp_ns + WARM_UP_OFFSET_NS,
-            list[float](),
-            time.monotonic() + GIVE_UP_S,
-        )
+        stamp_ns, deadline_s = shot.stamp_ns + WARM_UP_OFFSET_NS, time.monotonic() + GIVE_UP_S
+        answered_s: list[float] = []
         while len(answered_s) < WARM_UP_ANSWERS or self._awaits_calibration(shot, since_s=answered_s[0]):
             stamp_ns += WARM_UP_STEP_NS
             if self.answered(shot, image, stamp_ns, RESEND_S if all(self._answers.values()) else 0.3):

@@ -41,9 +41,8 @@ class GroundLearner:
 
     def reset(self) -> None:
         self._learnt, self._tilt, self._tilt_variance = UNKNOWN, np.zeros(AXES), 0.0
-        self._chi2: Array = np.zeros(
-            len(READINGS) + 1
-        )  # a fading mean over the people, for each hypothesis. The last is the learnt one
+        # A fading mean over the people, for each hypothesis. The last is the learnt one.
+        self._chi2: Array = np.zeros(len(READINGS) + 1)
         self._last: Scene | None = None
         self._placement, self.mount = Placement(), Mount()
         self._elapsed_s = self._present = self._witnesses = 0.0  # people: those of late, and all who have taught

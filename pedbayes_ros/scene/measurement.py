@@ -11,7 +11,7 @@ from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.core.table import Table
 from pedbayes_ros.scene.body import STANDING_ASPECT
 
-MEASURED = BEARING, HEAD, FEET, SIZE = range(4)
+BEARING, HEAD, FEET, SIZE = range(4)
 ROWS = slice(HEAD, SIZE)
 # Standard deviations, as shares of the stature. That of a row is its sway, beyond what the detector states.
 COLUMN_SIGMA, ROW_SIGMA, POSTURE_SIGMA = 0.042, 0.02, 0.2

@@ -17,7 +17,6 @@ from pedbayes_ros.tracking.projection import shapes_of
 from pedbayes_ros.tracking.tracks import Tracks
 
 MOST_LAG_M = 0.2
-GUESSED_FEET_SIGMA = 0.2  # of the stature. The guess errs alike in each frame, and must not undo what was seen
 SCALE_MEMORY_S, SCALE_KEPT_S = 0.6, 10.0  # against cues that are as sharp, and against vaguer ones
 
 
@@ -49,7 +48,9 @@ def correct(tracks: Tracks, seen: Observations, trials: float) -> None:
     measured = seen.measured[tracks.row[own]].widened(mean[:, WIDTH] / line.range_m)
     has_sunk = cut_by_border(people.boxes, scene.view.size)[:, 3] & (tracks.height_m[own] > 0)
     measured.variances[:, ROWS] += (has_sunk * (1 - measured.upright))[:, None] ** 2
-    measured.variances[:, FEET] += has_sunk * (GUESSED_FEET_SIGMA * measured.stature) ** 2
+    # Feet below the picture are a guess that errs alike in each frame. It may bring somebody nearer, but not away.
+    seems_further = measured.values[:, FEET] > np.arctan2(line.rise_m, line.range_m)
+    measured.variances[:, FEET] += (has_sunk & seems_further) * (measured.stature / 2) ** 2
 
     factors = _rescale(tracks, own, scale_of(mean, measured, scene), scene.time_s)
     beliefs = tracks.beliefs[own]

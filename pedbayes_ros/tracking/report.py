@@ -21,9 +21,8 @@ MOST_RADIUS_M = 1.1  # of somebody who lies
 def report(tracks: Tracks, is_held: Array, scene: Scene) -> tuple[Detections, People, Array]:
     """Those with an id who are in the picture; in metres also the validated without one, and the held; and the nearest
     place that is open for each of those."""
-    is_predictable = (tracks.sideways_sigma_m < MOST_SIDEWAYS_SIGMA_M) & (
-        share_in_picture(tracks.box, scene.view.size) > 0.5
-    )
+    is_in_picture = share_in_picture(tracks.box, scene.view.size) > 0.5
+    is_predictable = is_in_picture & (tracks.sideways_sigma_m < MOST_SIDEWAYS_SIGMA_M)
     is_expected = (tracks.id > 0) & (tracks.existence > 0) & (tracks.is_seen | is_predictable)
     is_reported = is_expected | tracks.is_validated | is_held
     tracks, is_expected = tracks[is_reported], is_expected[is_reported]

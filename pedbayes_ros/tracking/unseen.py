@@ -16,10 +16,8 @@ class Unseen:
 
     def __init__(self) -> None:
         self._last: People | None = None
-        self._kept, self._kept_s = (
-            np.zeros((0, AXES)),
-            0.0,
-        )  # the rings of those who were held before it, and since when
+        self._kept: Array = np.zeros((0, AXES))  # the rings of those who were held before a reset
+        self._kept_s = 0.0
 
     def update(self, people: People, nearest: Array, hold_s: float) -> People:
         """`nearest` holds the nearest place that is open for each of `people`."""

@@ -16,10 +16,8 @@ def loss(heads: list[Tensor], rows: Tensor) -> Tensor:
     cells = torch.cat([_cells(head) for head in heads])
     said = torch.cat([head.flatten(2) for head in heads], 2).transpose(1, 2).float()
     reach = 2 * cells[:, 2:] * said[..., coding.LOG_DISTANCES].clamp(-coding.MOST_LOG, coding.MOST_LOG).exp()
-    logits, boxes = (
-        said[..., coding.SCORE],
-        torch.cat([cells[:, :2] - reach[..., :2], cells[:, :2] + reach[..., 2:]], -1),
-    )
+    logits = said[..., coding.SCORE]
+    boxes = torch.cat([cells[:, :2] - reach[..., :2], cells[:, :2] + reach[..., 2:]], -1)
     person, quality, counts = _assign(logits, boxes, rows, cells)
     of_score = _cross_entropy(logits, quality) * (quality - logits.sigmoid()) ** 2 * counts
 
