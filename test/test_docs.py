@@ -14,7 +14,13 @@ def test_the_reference_is_that_of_the_code():
     assert fresh.stdout == (ROOT / "docs/reference.md").read_text(), "run `make docs`"
 
 
-def test_every_link_leads_to_a_file():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    links = [page.parent / link for page in pages for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())]
-    assert links and [link for link in links if not link.exists()] == []
+def sections_of(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^-\w]", "", title.lower().replace(" ", "-")) for title in titles]
+
+
+def test_every_link_leads_to_a_file_and_a_section():
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")):
+        for file, section in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists() and (not section or section in sections_of(target)), (page.name, file, section)

@@ -96,7 +96,7 @@ def test_no_argument_leaks_in_or_out_when_it_is_included_twice(rig, tmp_path):
     ("argument", "message"),
     [
         ("camera_height_m:=100", "from 0.05 to 50"),
-        ("pedbayes_model:=/nowhere.npz", "cannot use the model"),
+        ("pedbayes_model:=/nowhere.npz", "cannot read /nowhere.npz"),
         ("camera_hieght_m:=1", "camera_height_m"),
     ],
 )
@@ -116,9 +116,9 @@ def test_under_a_parent_it_takes_the_namespace_once_and_ignores_foreign_paramete
 @pytest.mark.parametrize(
     ("argument", "message"),
     [
-        ("pedbayes_model:=/nowhere.npz", "cannot use the model"),
+        ("pedbayes_model:=/nowhere.npz", "cannot read /nowhere.npz"),
         ("camera_height_m:=100", "from 0.05 to 50"),
-        ("pedbayes_params_file:=/nowhere.yaml", "cannot read the parameter file"),
+        ("pedbayes_params_file:=/nowhere.yaml", "cannot read /nowhere.yaml"),
     ],
 )
 def test_a_parents_own_process_survives_our_refusal(rig, tmp_path, argument, message):
