@@ -57,12 +57,13 @@ class Measurements(Table):
         """Whoever a side cuts goes on beyond it, to that width. The less is left, the rougher are their rows."""
         if not self.cut_side.any():
             return self
-        width = np.where(self.cut_side, np.maximum(width, self.width), self.width)
+        shown = self.width  # once: NumPy's `exp` may round another way in each call
+        width = np.where(self.cut_side, np.maximum(width, shown), shown)
         values, variances = self.values.copy(), self.variances.copy()
-        values[:, BEARING] += self.cut_side * np.arctan((width - self.width) / 2)
+        values[:, BEARING] += self.cut_side * np.arctan((width - shown) / 2)
         values[:, SIZE] = np.log(width)
-        variances[:, ROWS] *= (width / self.width)[:, None] ** 4
-        variances[width > self.width, SIZE] = 1  # it says next to nothing
+        variances[:, ROWS] *= (width / shown)[:, None] ** 4
+        variances[width > shown, SIZE] = 1  # it says next to nothing
         return self.replace(values=values, variances=variances)
 
     @property

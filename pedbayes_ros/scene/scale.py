@@ -25,7 +25,7 @@ CHILDREN, CHILD_HEIGHT_M, CHILD_SIGMA = 0.06, 1.15, 0.25
 OFF_THE_GROUND, STEP_M = 0.01, 0.4
 STANCE_M = 0.08  # between the box's edges and the point under the person
 DEPTH_SIGMA, BACKGROUND_READ = 0.03, 0.02  # as a share of the range; how often the reading is of what lies behind them
-LOG_FACTORS, LOG_STEP = np.linspace(-2, 1, 121, retstep=True)
+LOG_FACTORS, LOG_STEP = np.linspace(-2, 1, 120, retstep=True)  # none is 0, where rounding would cut the children
 POSSIBLE = 0.1  # the probability of a hypothesis that is still open
 PERCENTILES, PERCENTILE_SIGMAS = (POSSIBLE, 0.5, 1 - POSSIBLE), -ndtri(POSSIBLE)
 

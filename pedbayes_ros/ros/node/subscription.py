@@ -107,6 +107,7 @@ class FollowingSubscription(Subscription):
         if profile is self._wanted:
             self._has_heard = True
             if delivery.raw in self._by_earlier_form:
+                self._by_earlier_form.remove(delivery.raw)  # a later message may have the same bytes
                 return
             self._by_earlier_form.clear()
         elif self._has_heard:
