@@ -10,7 +10,7 @@ PYTEST := $(ROS) PEDBAYES_DATA=$(DATA) python -m pytest
 FOLDERS := pedbayes_ros launch config msg srv kernel resource
 SOURCES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' -not -name '*.so')
 
-.PHONY: setup demo test test-kilted test-arm lint docs torch model peers
+.PHONY: setup demo test test-kilted test-pip test-arm lint docs torch model peers
 setup: .venv/built
 
 demo: .venv/built .venv/vtest.avi
@@ -26,6 +26,10 @@ endif
 test-kilted: .venv-kilted/built .venv/vtest.avi
 	. .venv-kilted/ros.bash && python -c 'import rclpy, pedbayes_ros.msg' \
 		&& python -m pytest test/nodes/test_lockstep.py -k video
+
+# The package as pip installs it, beside the newest NumPy and OpenCV. The tests are told not to import the checkout.
+test-pip: .venv-pip/installed .venv/vtest.avi
+	PATH=$(CURDIR)/.venv-pip/bin:$$PATH pytest -o pythonpath=test test/test_sensor.py test/cli/test_robot_bags.py
 
 test-arm: .venv/core .venv/vtest.avi
 	resource/test_on_arm.sh .venv-arm
@@ -64,6 +68,12 @@ peers: .venv/dev
 
 .venv-kilted/core: .venv-kilted/ros.bash
 	.venv-kilted/bin/pip install -q --no-compile -c requirements/common.txt click defusedxml pyyaml rosbags scipy tqdm
+	touch $@
+
+.venv-pip/installed: .venv/ros.bash setup.py setup.cfg CMakeLists.txt $(SOURCES)
+	$(PYTHON) -m venv $(@D)
+	touch $(@D)/COLCON_IGNORE
+	$(@D)/bin/pip install -q . pytest
 	touch $@
 
 .venv/core: .venv/ros.bash setup.py setup.cfg CMakeLists.txt $(wildcard kernel/*)

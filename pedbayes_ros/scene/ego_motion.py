@@ -44,7 +44,7 @@ def step_of(flow: Flow, scene: Scene) -> Step:
     for _ in range(ITERATIONS):
         residuals = (np.einsum("kni,ni->kn", directions, after - before @ rotation) - drift) / sigmas
         weighted = (jacobian / (1 + residuals[0] ** 2 + residuals[1] ** 2)[:, None]).reshape(-1, AXES).T
-        _, turn = cv2.solve(weighted @ jacobian.reshape(-1, AXES) + np.eye(AXES), weighted @ residuals.ravel())
+        turn = np.linalg.solve(weighted @ jacobian.reshape(-1, AXES) + np.eye(AXES), weighted @ residuals.ravel())
         rotation = rotation @ rotation_of(-turn)
 
     # A point of the ground at a distance d moves outwards by travel * sin(its angle off the heading) / d.
