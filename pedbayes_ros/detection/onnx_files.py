@@ -19,6 +19,7 @@ SCALINGS = {
 }
 # Best first. TensorRT is left out, as it may compile for minutes at each start.
 PROVIDERS = [f"{name}ExecutionProvider" for name in ("CUDA", "MIGraphX", "ROCM", "Dml", "CoreML", "CPU")]
+WEIGHTS_BESIDE = "If it was exported with a .data file, that must lie beside it"
 TYPES = {"tensor(float16)": np.float16, "tensor(uint8)": np.uint8, "tensor(int64)": np.int64}
 
 
@@ -32,7 +33,7 @@ def open_session(path: str | Path, setting: str) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     providers = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()]
-    with reading(path, f"network that onnxruntime {onnxruntime.__version__} can run"):
+    with reading(path, f"network that onnxruntime {onnxruntime.__version__} can run. {WEIGHTS_BESIDE}"):
         return onnxruntime.InferenceSession(str(path), options, providers=providers)
 
 

@@ -105,6 +105,14 @@ def test_a_file_that_is_no_network_is_refused(tmp_path):
         OnnxDetector(tmp_path / "n.onnx")
 
 
+def test_a_network_that_was_copied_without_its_weights_is_told_where_they_belong(tmp_path):
+    path = network_that_says([np.zeros((300, 6))], tmp_path)
+    onnx.save(onnx.load(path), path, save_as_external_data=True, convert_attribute=True, location="n.onnx.data")
+    (tmp_path / "n.onnx.data").unlink()
+    with pytest.raises(InputError, match=r"\.data file"):
+        OnnxDetector(path)
+
+
 @pytest.mark.parametrize(
     ("scaling", "sigma", "mean"), [(BYTES, 1 / 255, 0), (UNIT, 1, 0), (IMAGENET, IMAGENET_SIGMA, IMAGENET_MEAN)]
 )
