@@ -1,5 +1,5 @@
-# `make demo` and `make test` need Debian or Ubuntu on x86_64, with Python 3.10 to 3.13, and no ROS.
-PYTHON ?= python3
+# `make demo` and `make test` need Debian or Ubuntu on x86_64, with Python 3.10 to 3.14, and no ROS.
+PYTHON ?= $(shell command -v python$(file <.python-version) || echo python3)
 DATA ?= ../shared/data
 SHELL := /bin/bash
 .SHELLFLAGS := -ec
@@ -10,7 +10,7 @@ PYTEST := $(ROS) PEDBAYES_DATA=$(DATA) python -m pytest
 FOLDERS := pedbayes_ros launch config msg srv kernel resource
 SOURCES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' -not -name '*.so')
 
-.PHONY: setup demo test test-kilted test-pip test-arm lint docs torch model peers
+.PHONY: setup demo test test-kilted test-pip test-pip-old test-arm lint docs torch model peers
 setup: .venv/built
 
 demo: .venv/built .venv/vtest.avi
@@ -27,9 +27,9 @@ test-kilted: .venv-kilted/built .venv/vtest.avi
 	. .venv-kilted/ros.bash && python -c 'import rclpy, pedbayes_ros.msg' \
 		&& python -m pytest test/nodes/test_lockstep.py -k video
 
-# The package as pip installs it, beside the newest NumPy and OpenCV. The tests are told not to import the checkout.
-test-pip: .venv-pip/installed .venv/vtest.avi
-	PATH=$(CURDIR)/.venv-pip/bin:$$PATH pytest -o pythonpath=test test/test_sensor.py test/cli/test_robot_bags.py
+# The package as pip installs it. The tests are told not to import the checkout.
+test-pip test-pip-old: test-%: .venv-%/installed .venv/vtest.avi
+	PATH=$(CURDIR)/.venv-$*/bin:$$PATH pytest -o pythonpath=test test/test_sensor.py test/cli/test_robot_bags.py
 
 test-arm: .venv/core .venv/vtest.avi
 	resource/test_on_arm.sh .venv-arm
@@ -49,14 +49,15 @@ torch: .venv/dev
 model: torch
 	.venv/bin/python -m benchmarks.default_model $(DATA) $(ARGS)
 
-# BoT-SORT, for the benchmarks. Its own dependencies would bring NumPy 2, which breaks cv_bridge.
+# BoT-SORT, for the benchmarks. Its own dependencies would bring a second OpenCV.
 peers: .venv/dev
 	.venv/bin/pip install -q -c requirements/ros.txt av 'pydeprecate<0.17' requests rich
-	.venv/bin/pip install -q --no-deps supervision==0.34.3 trackers==2.6.1
+	.venv/bin/pip install -q --no-deps supervision==0.34.5 trackers==2.6.1
 
 .venv/ros.bash: requirements/ros.txt
 .venv-kilted/ros.bash: requirements/kilted.txt
 .venv/ros.bash .venv-kilted/ros.bash: requirements/common.txt resource/ros.bash
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 15) or sys.exit("ROS has no wheels for this Python: install 3.14")'
 	resource/system_packages.sh $(PYTHON)
 	$(PYTHON) -m venv $(@D)
 	touch $(@D)/COLCON_IGNORE
@@ -70,10 +71,14 @@ peers: .venv/dev
 	.venv-kilted/bin/pip install -q --no-compile -c requirements/common.txt click defusedxml pyyaml rosbags scipy tqdm
 	touch $@
 
-.venv-pip/installed: .venv/ros.bash setup.py setup.cfg CMakeLists.txt $(SOURCES)
+# ROS runs on the system's Python, with the system's libraries. These are those of Jazzy's Ubuntu.
+.venv-pip-old/installed: private PYTHON = /usr/bin/python3
+.venv-pip-old/installed: private PINS = numpy==1.26.4 opencv-python-headless==4.6.0.66
+.venv-pip/installed .venv-pip-old/installed: setup.py setup.cfg CMakeLists.txt $(SOURCES)
+	resource/system_packages.sh $(PYTHON)
 	$(PYTHON) -m venv $(@D)
 	touch $(@D)/COLCON_IGNORE
-	$(@D)/bin/pip install -q . pytest
+	$(@D)/bin/pip install -q . pytest $(PINS)
 	touch $@
 
 .venv/core: .venv/ros.bash setup.py setup.cfg CMakeLists.txt $(wildcard kernel/*)
@@ -82,7 +87,7 @@ peers: .venv/dev
 
 .venv/dev: .venv/core requirements/dev.txt
 	.venv/bin/pip install -q -r requirements/dev.txt
-	@# Its own dependencies would bring an OpenCV that breaks cv_bridge.
+	@# Its own dependencies would bring a second OpenCV.
 	.venv/bin/pip install -q --no-deps trackeval==1.3.0
 	touch $@
 

@@ -21,10 +21,11 @@ DEFAULT_MODEL = Path(__file__).parent.parent / "models" / "default.npz"
 
 
 def model_bytes(model: Model) -> bytes:
-    header: dict[str, Any] = {"format_version": FORMAT_VERSION, "record": json.dumps(model.record, sort_keys=True)}
-    header["shapes"] = json.dumps({name: array.shape for name, array in model.arrays.items()})
+    entries: dict[str, Any] = {"format_version": FORMAT_VERSION, "record": json.dumps(model.record, sort_keys=True)}
+    entries["shapes"] = json.dumps({name: array.shape for name, array in model.arrays.items()})
+    entries |= model.arrays
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, **header, **model.arrays)
+    np.savez_compressed(buffer, **entries)
     return buffer.getvalue()
 
 

@@ -93,8 +93,8 @@ class GroundLearner:
     def _placed(self, scene: Scene) -> Scene:
         """On the ground of the hypothesis that costs least, once the people have had their say."""
         grounds, costs = zip(*self.mount.hypotheses(self._learnt), strict=True)
-        costs = costs + min(self._witnesses, MOST_WITNESSES) * self._chi2
-        ground = grounds[0 if self._learnt is UNKNOWN else np.argmin(costs)]
+        totals = costs + min(self._witnesses, MOST_WITNESSES) * self._chi2
+        ground = grounds[0 if self._learnt is UNKNOWN else np.argmin(totals)]
         along = np.outer(ground.plane, ground.plane)
         if ground.source == GroundSource.MOUNT:
             ground = ground.widened(self._tilt_variance * (along.trace() * np.eye(AXES) - along))

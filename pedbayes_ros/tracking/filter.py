@@ -62,7 +62,7 @@ def predicted(beliefs: Beliefs, scene: Scene, earlier: Scene) -> Beliefs:
     has_set_off = origins[:, WALKING, STANDING, None, None]
     mixed.covariance[:, WALKING, VELOCITY, VELOCITY] += has_set_off * START_SIGMA_M_S**2 * level
 
-    kept = np.exp(-elapsed_s / SPEED_MEMORY_S)
+    kept: float = np.exp(-elapsed_s / SPEED_MEMORY_S)
     travel_s = SPEED_MEMORY_S * (1 - kept)
     transition, walk_noise = np.array([np.eye(DIMENSIONS)] * 2), np.zeros((2, DIMENSIONS, DIMENSIONS))
     transition[STANDING, VELOCITY] = 0

@@ -42,7 +42,7 @@ class IdAssignment:
         young = np.flatnonzero(tracks.is_confirmed & tracks.is_seen & (has_no_id | (age_s <= YOUNG_S)))
         lost = np.flatnonzero(~tracks.is_seen & (tracks.id > 0))
         log_odds, by_motion = recognition.log_odds(tracks, lost, young, seen, self._appearance, self._newcomers_per_s)
-        for track, of_each, of_motion in zip(young, log_odds.T, by_motion.T, strict=True):
+        for track, of_each, of_motion in zip(young.tolist(), log_odds.T, by_motion.T, strict=True):
             best = of_each.max(initial=-np.inf)
             if best > SURE:
                 tracks.hand_over(lost[of_each.argmax()], track, of_motion[of_each.argmax()])

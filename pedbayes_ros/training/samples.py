@@ -60,7 +60,7 @@ class Samples:
         return Samples({name: c[rows] for name, c in self.features.items()}, self.is_person[rows], self.weights[rows])
 
     def observed(self, names: tuple[str, ...]) -> Array:
-        return np.isfinite([self.features[name] for name in names]).all(axis=0)
+        return np.isfinite(np.column_stack([self.features[name] for name in names])).all(axis=1)
 
     def having(self, names: tuple[str, ...]) -> "Samples":
         return self[self.observed(names)]

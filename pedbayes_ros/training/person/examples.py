@@ -67,7 +67,7 @@ class Examples:
         if rng.random() < (0.06 if len(rows) else 0.3):
             return pixels, pasting.paste(pixels, rows, body, rng)
         if not len(rows) and len(self._empty) and rng.random() < 0.3:
-            pasting.paste(pixels, rows, pasting.decoy(body, self._image(rng.choice(self._empty)), rng), rng)
+            pasting.paste(pixels, rows, pasting.decoy(body, self._image(int(rng.choice(self._empty))), rng), rng)
         return pixels, rows
 
 
