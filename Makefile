@@ -10,7 +10,7 @@ PYTEST := $(ROS) PEDBAYES_DATA=$(DATA) python -m pytest
 FOLDERS := pedbayes_ros launch config msg srv kernel resource
 SOURCES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' -not -name '*.so')
 
-.PHONY: setup demo test test-kilted test-pip test-pip-old test-arm lint docs torch model peers
+.PHONY: setup demo test test-kilted test-pip test-arm lint docs torch model peers
 setup: .venv/built
 
 demo: .venv/built .venv/vtest.avi
@@ -27,9 +27,9 @@ test-kilted: .venv-kilted/built .venv/vtest.avi
 	. .venv-kilted/ros.bash && python -c 'import rclpy, pedbayes_ros.msg' \
 		&& python -m pytest test/nodes/test_lockstep.py -k video
 
-# The package as pip installs it. The tests are told not to import the checkout.
-test-pip test-pip-old: test-%: .venv-%/installed .venv/vtest.avi
-	PATH=$(CURDIR)/.venv-$*/bin:$$PATH pytest -o pythonpath=test test/test_sensor.py test/cli/test_robot_bags.py
+# The package as pip installs it, beside the newest NumPy and OpenCV. The tests are told not to import the checkout.
+test-pip: .venv-pip/installed .venv/vtest.avi
+	PATH=$(CURDIR)/.venv-pip/bin:$$PATH pytest -o pythonpath=test test/test_sensor.py test/cli/test_robot_bags.py
 
 test-arm: .venv/core .venv/vtest.avi
 	resource/test_on_arm.sh .venv-arm
@@ -44,7 +44,7 @@ docs: .venv/built
 	$(ROS) python docs/reference.py > docs/reference.md
 
 torch: .venv/dev
-	.venv/bin/pip install -q -r requirements/train.txt
+	.venv/bin/pip install -q --no-compile -r requirements/train.txt
 
 model: torch
 	.venv/bin/python -m benchmarks.default_model $(DATA) $(ARGS)
@@ -56,6 +56,8 @@ peers: .venv/dev
 
 .venv/ros.bash: requirements/ros.txt
 .venv-kilted/ros.bash: requirements/kilted.txt
+# ROS runs on the system's Python, so this build does too.
+.venv-kilted/ros.bash: private PYTHON = /usr/bin/python3
 .venv/ros.bash .venv-kilted/ros.bash: requirements/common.txt resource/ros.bash
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 15) or sys.exit("ROS has no wheels for this Python: install 3.14")'
 	resource/system_packages.sh $(PYTHON)
@@ -68,17 +70,13 @@ peers: .venv/dev
 	cp resource/ros.bash $@
 
 .venv-kilted/core: .venv-kilted/ros.bash
-	.venv-kilted/bin/pip install -q --no-compile -c requirements/common.txt click defusedxml pyyaml rosbags scipy tqdm
+	.venv-kilted/bin/pip install -q --no-compile -c requirements/kilted.txt click defusedxml pyyaml rosbags scipy tqdm
 	touch $@
 
-# ROS runs on the system's Python, with the system's libraries. These are those of Jazzy's Ubuntu.
-.venv-pip-old/installed: private PYTHON = /usr/bin/python3
-.venv-pip-old/installed: private PINS = numpy==1.26.4 opencv-python-headless==4.6.0.66
-.venv-pip/installed .venv-pip-old/installed: setup.py setup.cfg CMakeLists.txt $(SOURCES)
-	resource/system_packages.sh $(PYTHON)
+.venv-pip/installed: .venv/ros.bash setup.py setup.cfg CMakeLists.txt $(SOURCES)
 	$(PYTHON) -m venv $(@D)
 	touch $(@D)/COLCON_IGNORE
-	$(@D)/bin/pip install -q . pytest $(PINS)
+	$(@D)/bin/pip install -q --no-compile . pytest
 	touch $@
 
 .venv/core: .venv/ros.bash setup.py setup.cfg CMakeLists.txt $(wildcard kernel/*)
@@ -89,6 +87,7 @@ peers: .venv/dev
 	.venv/bin/pip install -q -r requirements/dev.txt
 	@# Its own dependencies would bring a second OpenCV.
 	.venv/bin/pip install -q --no-deps trackeval==1.3.0
+	.venv/bin/pip install -q --no-deps --no-compile --upgrade --target .venv/stubs 'numpy<2.6'
 	touch $@
 
 # colcon builds a copy, since CMake refuses a NumPy that lies inside the source folder.

@@ -23,7 +23,7 @@ version=${python##*python}
 
 if [ ! -d "$root/packages" ]; then
   .venv/bin/pip install -q --no-compile --target "$root/packages" --python-version "$version" --only-binary :all: \
-    --platform manylinux2014_aarch64 --platform manylinux_2_28_aarch64 -c requirements/common.txt \
+    --platform manylinux2014_aarch64 --platform manylinux_2_28_aarch64 -c requirements/ros.txt \
     numpy opencv-python-headless pytest pyyaml scipy
 fi
 

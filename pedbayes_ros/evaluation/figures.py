@@ -56,7 +56,8 @@ def calibration(probability: Array, is_person: Array) -> dict[str, float]:
     """The gap between stated and true rates, in ten bins without the lowest, where hopeless candidates abound."""
     error, tenth = probability - is_person, np.clip(np.trunc(probability * 10), 0, 9)
     gaps = sum(abs(error[tenth == n].sum()) for n in range(1, 10))
-    return {"calibration_error": gaps / max((tenth > 0).sum(), 1), "brier": (error**2).sum() / max(len(error), 1)}
+    judged = int((tenth > 0).sum())
+    return {"calibration_error": gaps / max(judged, 1), "brier": (error**2).sum() / max(len(error), 1)}
 
 
 def row_errors(found: Array, true: Array) -> Array:
