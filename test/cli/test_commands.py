@@ -259,3 +259,10 @@ def test_input_past_the_limits_is_refused_under_a_cap_on_memory_and_time(sequenc
     out, capped = ("--out", tmp_path / "out"), {"fails": True, "preexec_fn": cap}
     assert "50,000,000 pixels" in pedbayes("run", tmp_path / "1.png", *out, **capped)
     assert "limit of 10000" in pedbayes("run", sequence, *out, "--detections", tmp_path / "many.txt", **capped)
+
+
+def test_the_program_that_colcon_installs_does_nothing_in_a_worker_that_imports_it():
+    """From Python 3.14 on, PyTorch's data loaders do so."""
+    program = (Path(__file__).parents[2] / "resource/program.in").read_text().replace("@module@", "cli.main")
+    done = subprocess.run([sys.executable, "-c", f"__name__ = '__mp_main__'\n{program}"], capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
