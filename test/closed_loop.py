@@ -16,7 +16,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 
 from pedbayes_ros.ros import topics
-from pedbayes_ros.ros.messages.images import header_of
+from pedbayes_ros.ros.messages.images import header_of, stamp_of
 
 PERIOD_S = 0.1  # of the camera, and so also the age of a cloud when the monitor uses it
 BASE_TIMEOUT_S = 0.5
@@ -128,6 +128,11 @@ class Loop:
         scan = LaserScan(header=header_of(self.camera.stamp_ns, "base_link"), ranges=ranges_m.tolist(), range_max=20.0)
         scan.angle_min, scan.angle_increment = -np.pi, float(SCAN_ANGLES[1] - SCAN_ANGLES[0])
         return scan
+
+    @property
+    def cloud_age_s(self):
+        """By stamps, since a slow machine answers late without being dead."""
+        return (self.camera.stamp_ns - stamp_of(self.clouds[-1])) / 1e9
 
     def range_m(self, walker):
         return math.hypot(walker.x - self.robot.x, walker.y - self.robot.y)

@@ -128,12 +128,11 @@ def test_it_stands_while_a_node_is_dead_and_goes_on_afterwards(loop, tmp_path, i
     nodes = iter(["detector", "localiser", "validator", "reidentifier", "collision_monitor"] * len(SEEDS))
 
     def scene(_):
-        driver, answered_s = Driver(FAR_GOAL), 0.0
+        driver = Driver(FAR_GOAL)
         loop.kill(next(nodes))
         while loop.time_s < GRACE_S + 0.2 or (not loop.speed and loop.time_s < 200):
             loop.drive(driver)
-            answered_s = loop.time_s if loop.camera.is_answered(loop.clouds) else answered_s
-            if loop.speed and loop.time_s - answered_s > GRACE_S:
+            if loop.speed and loop.cloud_age_s > GRACE_S:
                 return "it drove"
         return not loop.speed and "it does not go on"
 
