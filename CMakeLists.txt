@@ -24,15 +24,9 @@ execute_process(COMMAND "${Python3_EXECUTABLE}" -m pybind11 --cmakedir
   OUTPUT_VARIABLE pybind11_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(pybind11 CONFIG REQUIRED HINTS "${pybind11_hint}")
 
-# Each kernel/NAME.cpp becomes the module pedbayes_ros._NAME.
-file(GLOB kernel_sources CONFIGURE_DEPENDS kernel/*.cpp)
-foreach(source ${kernel_sources})
-  get_filename_component(name "${source}" NAME_WE)
-  pybind11_add_module(_${name} NO_EXTRAS "${source}")
-  target_compile_features(_${name} PRIVATE cxx_std_17)
-  target_compile_options(_${name} PRIVATE -Wall -fno-math-errno -ffp-contract=fast)
-  list(APPEND kernels _${name})
-endforeach()
+pybind11_add_module(_kernels NO_EXTRAS kernel/module.cpp)
+target_compile_features(_kernels PRIVATE cxx_std_17)
+target_compile_options(_kernels PRIVATE -Wall -fno-math-errno -ffp-contract=fast)
 
 if(KERNELS_ONLY)
   return()
@@ -42,7 +36,7 @@ endif()
 ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME}/ DESTINATION "${python_dir}/${PROJECT_NAME}"
   PATTERN "__pycache__" EXCLUDE PATTERN "*.pyc" EXCLUDE PATTERN "*.so" EXCLUDE)
-install(TARGETS ${kernels} LIBRARY DESTINATION "${python_dir}/${PROJECT_NAME}")
+install(TARGETS _kernels LIBRARY DESTINATION "${python_dir}/${PROJECT_NAME}")
 
 foreach(program detector background localiser validator reidentifier one_process pedbayes)
   if(program STREQUAL "pedbayes")

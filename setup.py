@@ -19,8 +19,7 @@ class BuildKernels(build_ext):
         }
         definitions = [f"-D{name}={value}" for name, value in options.items()]
         subprocess.run(["cmake", "-S", ".", "-B", self.build_temp, *definitions], check=True)
-        subprocess.run(["cmake", "--build", self.build_temp, "--parallel", "2"], check=True)
+        subprocess.run(["cmake", "--build", self.build_temp], check=True)
 
 
-kernels = [Extension(f"pedbayes_ros._{source.stem}", []) for source in sorted(Path("kernel").glob("*.cpp"))]
-setup(ext_modules=kernels, cmdclass={"build_ext": BuildKernels})
+setup(ext_modules=[Extension("pedbayes_ros._kernels", [])], cmdclass={"build_ext": BuildKernels})

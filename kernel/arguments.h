@@ -1,4 +1,5 @@
 // What all kernels take their arguments with.
+#pragma once
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>

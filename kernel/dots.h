@@ -5,7 +5,6 @@
 using ConvolveBytes = void (*)(const Layer&, const Step&);
 
 #if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 11
-#include <immintrin.h>
 #pragma GCC push_options
 #pragma GCC target("avx2,fma,avxvnni")
 namespace lanes8 {
@@ -36,8 +35,6 @@ static ConvolveBytes eight_bits(int lanes) {
 }
 
 #elif defined(__aarch64__) && defined(__linux__) && !defined(__clang__)
-#include <arm_neon.h>
-#include <sys/auxv.h>
 #pragma GCC push_options
 #pragma GCC target("arch=armv8.2-a+dotprod")
 namespace lanes4 {

@@ -1,8 +1,5 @@
 // Compiles the file named by KERNEL_BODY once for each vector width, and chooses among them at run time.
 // The body sees `Lanes` floats in a `Floats`. Include the standard headers first, so that they stay portable.
-#include <cstdint>
-#include <cstdlib>
-#include <cstring>
 
 namespace lanes4 {
 constexpr int Lanes = 4;  // SSE2 or NEON
@@ -36,3 +33,4 @@ static int widest_lanes() {
 #else
 #define WITH_LANES(most, call) lanes4::call
 #endif
+#undef KERNEL_BODY

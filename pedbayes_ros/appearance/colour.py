@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pedbayes_ros import _colour
+from pedbayes_ros import _kernels
 from pedbayes_ros.core.arrays import TINY, Array
 from pedbayes_ros.core.boxes import centres
 from pedbayes_ros.core.pyramid import Pyramid
@@ -24,12 +24,12 @@ def histograms(picture: Pyramid, boxes: Array, weights: Array) -> Array:
         picture.crop(x, y, rows / h, (columns, rows)) for (x, y), h in zip(centres(boxes), boxes[:, 3], strict=True)
     ]
     pixels = np.array(crops, np.uint8).reshape(*weights.shape, picture.octave(1).shape[2])
-    return _colour.histograms(pixels, weights, _LOGS, HUE_RANGE, STRIPES, LIGHT_BINS, HUE_BINS)
+    return _kernels.colour_histograms(pixels, weights, _LOGS, HUE_RANGE, STRIPES, LIGHT_BINS, HUE_BINS)
 
 
 def nearness(a: Array, b: Array) -> tuple[Array, Array]:
     """For each pair: minus the log of the Bhattacharyya distance over what both show, and the share that this is."""
-    overlap, shared = _colour.overlaps(a, b)
+    overlap, shared = _kernels.colour_overlaps(a, b)
     return -np.log(np.maximum(1 - overlap / (shared + TINY), LEAST_DISTANCE)), shared
 
 

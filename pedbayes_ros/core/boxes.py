@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from pedbayes_ros import _boxes
+from pedbayes_ros import _kernels
 from pedbayes_ros.core.arrays import Array
 
 # How far short of the border a detector ends the box of somebody who is cut: sideways and in rows, in box heights.
 BORDER_MARGINS = (0.01, 0.035)
 SAME_IOU = 0.5  # above which two boxes are on one person
 
-intersection, iou, clip, group = _boxes.intersection, _boxes.iou, _boxes.clip, _boxes.group
+intersection, iou, clip, group = _kernels.intersection, _kernels.iou, _kernels.clip, _kernels.group
 
 
 def area(boxes: Array) -> Array:
@@ -46,7 +46,7 @@ def with_rows(boxes: Array, rows: Array) -> Array:
 
 def cut_by_border(boxes: Array, size: tuple[int, int]) -> Array:
     """Whether the border cuts each box (N, 4) at its left, top, right and bottom."""
-    return _boxes.near_border(boxes, size, BORDER_MARGINS)
+    return _kernels.near_border(boxes, size, BORDER_MARGINS)
 
 
 def suppress(boxes: Array, scores: Array, iou: float, most: int) -> Array:

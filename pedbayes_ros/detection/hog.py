@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from pedbayes_ros import _hog
+from pedbayes_ros import _kernels
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.boxes import around, group
 from pedbayes_ros.core.pyramid import Pyramid
@@ -36,7 +36,7 @@ def _windows(picture: Pyramid, weights: Array, zoom: float) -> Iterator[Array]:
     while min(picture.size) > 1 and (np.multiply(picture.size, zoom) >= WINDOW - (WINDOW[0] / 2, PADDING)).all():
         size = round(picture.size[0] * zoom), round(picture.size[1] * zoom)
         columns, rows = (np.add(size, 2 * PADDING) - WINDOW) // STRIDE + 1
-        scores = _hog.scan(picture.octave(zoom), weights, size, (-PADDING, -PADDING), (columns, rows))
+        scores = _kernels.hog_scan(picture.octave(zoom), weights, size, (-PADDING, -PADDING), (columns, rows))
         is_found = scores > THRESHOLD
         middles = (STRIDE * np.argwhere(is_found)[:, ::-1] - PADDING + WINDOW / 2) * picture.size / size
         yield np.column_stack([around(middles, np.tile(BODY / zoom, (len(middles), 1))), scores[is_found]])

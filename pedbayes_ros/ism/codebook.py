@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros import _ism
+from pedbayes_ros import _kernels
 from pedbayes_ros.core.arrays import TINY, Array
 from pedbayes_ros.core.table import Table
 from pedbayes_ros.ism.features import Features
@@ -39,6 +39,7 @@ class Codebook:
     def match(self, features: Features, least_similarity: float = MIN_SIMILARITY) -> Matches:
         white = self.whiten(features.descriptors)
         parts = np.array_split(white, len(white) // 64 + 1)  # each part's similarities fit in the cache
-        found = np.vstack([_ism.best_matches(part @ self.entries.T, least_similarity, MOST_MATCHES) for part in parts])
+        similarities = (part @ self.entries.T for part in parts)
+        found = np.vstack([_kernels.best_matches(one, least_similarity, MOST_MATCHES) for one in similarities])
         weights = np.exp((np.einsum("nd,nmd->nm", white, self.entries[found]) - 1) / SOFTNESS) * (found >= 0)
         return Matches(features.points, found, weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30), white)

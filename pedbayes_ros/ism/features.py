@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pedbayes_ros import _ism
+from pedbayes_ros import _kernels
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.pyramid import Pyramid
 
@@ -35,10 +35,11 @@ def extract(grey: Array, octaves: int, reach_px: float = np.inf) -> Features:
         blurs = np.empty((len(SIGMAS), *image.shape), np.float32)
         for blur, sigma in zip(blurs, SIGMAS, strict=True):
             cv2.GaussianBlur(image, (2 * int(3 * sigma) + 1,) * 2, sigma, blur)
-        found = _ism.hessian_laplace(blurs, SIGMAS, MIN_RESPONSE)
+        found = _kernels.hessian_laplace(blurs, SIGMAS, MIN_RESPONSE)
         found = found[np.abs(found[:, 0] * 2**octave - grey.shape[1] / 2) <= reach_px]
         dx, dy = cv2.spatialGradient(cv2.convertScaleAbs(blurs[0]))
-        descriptors.append(_ism.shape_contexts(dx, dy, cv2.Canny(dx, dy, *CANNY), found[:, :3] * (1, 1, RADIUS_SIGMAS)))
+        discs = found[:, :3] * (1, 1, RADIUS_SIGMAS)
+        descriptors.append(_kernels.shape_contexts(dx, dy, cv2.Canny(dx, dy, *CANNY), discs))
         points.append(found * np.array([2**octave] * 3 + [1], np.float32))
         image = cv2.resize(image, None, fx=0.5, fy=0.5)
     histograms = np.vstack(descriptors)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pedbayes_ros import _ism
+from pedbayes_ros import _kernels
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.ism.codebook import Matches
 
@@ -66,14 +66,14 @@ class Occurrences:
         return replace(self, weight=self.weight / totals[self.entry] / np.count_nonzero(totals), original=True)
 
     @cached_property
-    def _voter(self) -> _ism.Voter:
-        return _ism.Voter(
+    def _voter(self) -> _kernels.Voter:
+        return _kernels.Voter(
             self.entry, np.column_stack([self.places[self.source], self.weight]), self.signatures[self.source]
         )
 
-    def _activated(self, matches: Matches) -> _ism.Matched:
+    def _activated(self, matches: Matches) -> _kernels.Matched:
         activation = matches.probability if self.original else np.ones_like(matches.probability)
-        return _ism.Matched(matches.points, matches.entries, activation, matches.signatures)
+        return _kernels.Matched(matches.points, matches.entries, activation, matches.signatures)
 
     def vote(self, matches: Matches, heights_px: tuple[float, float], cell_px: float, size: tuple[int, int]) -> Array:
         """Eq. 8 on a grid of cells, for people whose height is in that range."""

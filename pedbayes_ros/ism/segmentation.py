@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros import _ism
+from pedbayes_ros import _kernels
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.ism.codebook import Matches
 from pedbayes_ros.ism.features import RADIUS_SIGMAS
@@ -35,7 +35,7 @@ def segment(
     discs = matches.points[:, :3] * np.array([1, 1, RADIUS_SIGMAS]) / cell_px - (left, top, 0)
     order = np.argsort(hypothesis.feature, kind="stable")
     votes = hypothesis.feature[order], patch[hypothesis.occurrence[order]], hypothesis.weight[order]
-    figure, ground = _ism.paint(discs, *votes, patches, right - left, bottom - top)
+    figure, ground = _kernels.paint(discs, *votes, patches, right - left, bottom - top)
     return Segmentation(
         np.s_[top:bottom, left:right],
         np.where(figure > ground, figure / (figure + ground + 1e-30), 0),

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from pedbayes_ros import _gaussians
+from pedbayes_ros import _kernels
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.core.scene import GroundSource, Scene
 from pedbayes_ros.scene.body import BODY_HEIGHT_M, BODY_SIGMA, CROWD_SIGMA
@@ -49,7 +49,7 @@ def scale_of(mean: Array, measured: Measurements, scene: Scene) -> Scale:
     if (has_depth := measured.depth_range_m > 0).any():
         density[has_depth] *= _by_depth(np.log(range_m[has_depth] / measured.depth_range_m[has_depth, None]))
 
-    low, median, high = LOG_FACTORS[0] + LOG_STEP * (_gaussians.percentiles(density, PERCENTILES) - 0.5)
+    low, median, high = LOG_FACTORS[0] + LOG_STEP * (_kernels.percentiles(density, PERCENTILES) - 0.5)
     return Scale(median, ((high - low) / 2 / PERCENTILE_SIGMAS) ** 2, np.exp(low - median))
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros import _sight
+from pedbayes_ros import _kernels
 from pedbayes_ros.core.arrays import AXES, Array
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.core.table import Table
@@ -48,7 +48,7 @@ class LinesOfSight(Table):
     @classmethod
     def to(cls, positions: Array, scene: Scene) -> "LinesOfSight":
         axes = scene.level_axes
-        return cls(*_sight.lines(positions, scene.pose.own.position, axes, LEAST_RANGE_M), axes[2])
+        return cls(*_kernels.lines_of_sight(positions, scene.pose.own.position, axes, LEAST_RANGE_M), axes[2])
 
     @property
     def offsets(self) -> Array:

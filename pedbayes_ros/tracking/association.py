@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pedbayes_ros import _gaussians
+from pedbayes_ros import _kernels
 from pedbayes_ros.appearance.appearance import Appearance
 from pedbayes_ros.core.arrays import Array
 from pedbayes_ros.scene.measurement import SIZE
@@ -77,6 +77,6 @@ def against_rivals(gains: Array) -> Array:
 
 def log_ratios(innovation: Array, covariance: Array, stranger_variances: Array) -> Array:
     """A Student distribution of that covariance, against a stranger's flat one."""
-    chi2, log_volume, _ = _gaussians.fit(innovation, covariance)
+    chi2, log_volume, _ = _kernels.gaussian_fit(innovation, covariance)
     log_volumes = np.log(stranger_variances).sum(axis=-1) - log_volume
     return (log_volumes - (TAIL_DEGREES + innovation.shape[-1]) * np.log1p(chi2 / TAIL_DEGREES)) / 2

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedbayes_ros import _gaussians
+from pedbayes_ros import _kernels
 from pedbayes_ros.core.arrays import AXES, TINY, Array
 from pedbayes_ros.core.scene import Scene
 from pedbayes_ros.core.table import Table
@@ -38,7 +38,7 @@ class Beliefs(Table):
 
     def mixed(self, weights: Array) -> States:
         """The Gaussians (N, K) that have the means and covariances of those mixtures (N, K, 2) of the modes."""
-        return States(*_gaussians.mixtures(self.modes.mean, self.modes.covariance, weights))
+        return States(*_kernels.mixtures(self.modes.mean, self.modes.covariance, weights))
 
 
 def started(first: States, scene: Scene) -> Beliefs:
@@ -99,7 +99,7 @@ def corrected(beliefs: Beliefs, measured: Measurements, scene: Scene) -> Beliefs
     squared_sigmas_off = (innovation**2 / innovation_variances).min(axis=1)  # in the mode that fits better
     variances = variances * np.maximum(squared_sigmas_off / OUTLIER_SIGMAS**2, 1)
     innovation_covariance = projected + (variances[..., None] * np.eye(len(innovation.T)))[:, None]
-    chi2, log_volume, information = _gaussians.fit(innovation, innovation_covariance)
+    chi2, log_volume, information = _kernels.gaussian_fit(innovation, innovation_covariance)
     gain = cross @ information
     mean = modes.mean + np.einsum("nmij,nmj->nmi", gain, innovation)
     covariance = modes.covariance - gain @ cross.swapaxes(-1, -2)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from street import Person
 
-from pedbayes_ros import _conv
+from pedbayes_ros import _kernels
 from pedbayes_ros.core.boxes import iou
 from pedbayes_ros.core.errors import InputError
 from pedbayes_ros.datasets.still import Figure, Still
@@ -82,7 +82,7 @@ def test_the_recipe_from_imagenet_builds_the_shipped_layers_and_the_kernel_gives
         expected = network.heads(network(torch.tensor(picture[None]).float()))
     arrays = network.arrays()
     kernels, biases = ([arrays[f"{kind}{i}"] for i in range(len(arrays["wiring"]))] for kind in ("kernel", "bias"))
-    in_floats = _conv.Network(kernels, biases, arrays["wiring"], coding.OUTPUTS, in_bytes=False)
+    in_floats = _kernels.Network(kernels, biases, arrays["wiring"], coding.OUTPUTS, in_bytes=False)
     found = in_floats.run(picture, *coding.levels(picture))
     for own, theirs in zip(found, expected, strict=True):
         assert own == pytest.approx(theirs[0].permute(1, 2, 0).numpy(), abs=0.02)  # stored in half precision

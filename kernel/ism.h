@@ -1,4 +1,4 @@
-// pedbayes_ros._ism: the hot loops of the Implicit Shape Model.
+// The hot loops of the Implicit Shape Model.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -9,12 +9,14 @@
 
 #include "arguments.h"
 
+namespace ism {
+
 constexpr float PeakTolerance = 0.85f;  // a Laplacian this near its peak in scale counts as the peak
 
 #include "ism_features.h"
 #include "ism_voting.h"
 
-PYBIND11_MODULE(_ism, module) {
+static void define(py::module_& module) {
   module.def("hessian_laplace", hessian_laplace);
   module.def("shape_contexts", shape_contexts);
   module.def("best_matches", best_matches);
@@ -25,3 +27,5 @@ PYBIND11_MODULE(_ism, module) {
       .def("accumulate", &Voter::accumulate)
       .def("climb", &Voter::climb);
 }
+
+}  // namespace ism

@@ -1,4 +1,4 @@
-// pedbayes_ros._gaussians: arithmetic on a few small distributions, for which NumPy's calls cost far more than the sums.
+// Arithmetic on a few small distributions, for which NumPy's calls cost far more than the sums.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "arguments.h"
+
+namespace gaussians {
 
 static py::tuple mixtures(Array<double> means, Array<double> covariances, Array<double> weights) {
   require(means.ndim() == 3 && weights.ndim() == 3 && covariances.size() == means.size() * means.shape(2) &&
@@ -74,8 +76,10 @@ static Array<double> percentiles(Array<float> densities, std::vector<double> sha
   return found;
 }
 
-PYBIND11_MODULE(_gaussians, module) {
+static void define(py::module_& module) {
   module.def("mixtures", mixtures);
-  module.def("fit", fit);
+  module.def("gaussian_fit", fit);
   module.def("percentiles", percentiles);
 }
+
+}  // namespace gaussians

@@ -1,9 +1,11 @@
-// pedbayes_ros._colour: histograms of clothes, and their overlaps.
+// Histograms of clothes, and their overlaps.
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "arguments.h"
+
+namespace colour {
 
 // A value between two neighbouring bins, and the share of the upper one.
 struct Between {
@@ -76,7 +78,9 @@ static py::tuple overlaps(Array<float> first, Array<float> second) {
   return py::make_tuple(overlap, shared);
 }
 
-PYBIND11_MODULE(_colour, module) {
-  module.def("histograms", histograms);
-  module.def("overlaps", overlaps);
+static void define(py::module_& module) {
+  module.def("colour_histograms", histograms);
+  module.def("colour_overlaps", overlaps);
 }
+
+}  // namespace colour

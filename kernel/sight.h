@@ -1,10 +1,12 @@
-// pedbayes_ros._sight: where people are from the camera, and what it sees of them.
+// Where people are from the camera, and what it sees of them.
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 
 #include "arguments.h"
+
+namespace sight {
 
 static py::tuple lines(Array<double> positions, Array<double> camera, Array<double> axes, double least_range) {
   Shape shape = shape_of(positions);
@@ -56,7 +58,9 @@ static py::tuple cells(Array<double> boxes, Array<double> others, std::array<int
   return py::make_tuple(free, inside);
 }
 
-PYBIND11_MODULE(_sight, module) {
-  module.def("lines", lines);
-  module.def("cells", cells);
+static void define(py::module_& module) {
+  module.def("lines_of_sight", lines);
+  module.def("cells_in_view", cells);
 }
+
+}  // namespace sight

@@ -1,10 +1,14 @@
-// pedbayes_ros._hog: the HOG scan.
+// The HOG scan.
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "arguments.h"
+
+namespace hog {
 
 constexpr int Mirrored = 24;            // pixels beyond the border that mirror the picture, as in OpenCV
 constexpr float UnseenFeature = 0.14f;  // stands for every feature above or below that
@@ -52,8 +56,10 @@ static Array<float> scan(Array<uint8_t> bgra, Array<float> weights, std::array<i
   return scores;
 }
 
-PYBIND11_MODULE(_hog, module) {
+static void define(py::module_& module) {
   using namespace py::literals;
-  module.def("scan", scan, "bgra"_a, "weights"_a, "size"_a, "origin"_a, "grid"_a, "lanes"_a = 16,
+  module.def("hog_scan", scan, "bgra"_a, "weights"_a, "size"_a, "origin"_a, "grid"_a, "lanes"_a = 16,
              "SVM scores (rows, columns) of a grid of 64x128 windows from `origin`, on the image resized to `size`.");
 }
+
+}  // namespace hog

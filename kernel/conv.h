@@ -1,12 +1,21 @@
-// pedbayes_ros._conv: runs the convolutional networks. Channels come last.
+// Runs the convolutional networks. Channels come last.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <memory>
 #include <mutex>
 #include <vector>
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__) && defined(__linux__)
+#include <arm_neon.h>
+#include <sys/auxv.h>
+#endif
 
 #include "arguments.h"
 #include "conv_plan.h"
+
+namespace conv {
 
 #define KERNEL_BODY "conv_layer.h"
 #include "widths.h"
@@ -126,7 +135,7 @@ class Network {
   std::unique_ptr<Plan> plan_;  // for the last size of picture
 };
 
-PYBIND11_MODULE(_conv, module) {
+static void define(py::module_& module) {
   using namespace py::literals;
   py::class_<Network>(module, "Network")
       .def(py::init<std::vector<Array<float>>, std::vector<Array<float>>, Array<int>, int, int, bool>(),
@@ -134,3 +143,5 @@ PYBIND11_MODULE(_conv, module) {
       .def_property_readonly("path", &Network::path)
       .def("run", &Network::run, "picture"_a, "mean"_a, "deviation"_a);
 }
+
+}  // namespace conv

@@ -1,10 +1,12 @@
-// pedbayes_ros._boxes: arithmetic on a few boxes, for which NumPy's calls would cost far more than the sums.
+// Arithmetic on a few boxes, for which NumPy's calls would cost far more than the sums.
 #include <algorithm>
 #include <array>
 #include <numeric>
 #include <vector>
 
 #include "arguments.h"
+
+namespace boxes {
 
 struct Box {
   double left, top, width, height;
@@ -92,10 +94,12 @@ static py::tuple group(Array<double> boxes, Array<double> weights, double merge_
   return py::make_tuple(Array<int64_t>(count, leaders.data()), Array<double>({count, py::ssize_t(4)}, means.data()));
 }
 
-PYBIND11_MODULE(_boxes, module) {
+static void define(py::module_& module) {
   module.def("intersection", each_pair<intersection>);
   module.def("iou", each_pair<iou>);
   module.def("clip", clip);
   module.def("near_border", near_border);
   module.def("group", group);
 }
+
+}  // namespace boxes
