@@ -4,10 +4,13 @@ DATA ?= ../shared/data
 SHELL := /bin/bash
 .SHELLFLAGS := -ec
 .DELETE_ON_ERROR:
+# Many containers set this. Each of the tests' hundreds of processes would then compile what it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 ROS := . .venv/ros.bash &&
 PYTEST := $(ROS) PEDBAYES_DATA=$(DATA) python -m pytest
 FOLDERS := pedbayes_ros launch config msg srv kernel resource
+LIBRARY_TESTS := test/test_sensor.py test/cli/test_robot_bags.py
 SOURCES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' -not -name '*.so')
 
 .PHONY: setup demo test test-kilted test-pip test-arm lint docs torch model peers
@@ -25,11 +28,11 @@ endif
 
 test-kilted: .venv-kilted/built .venv/vtest.avi
 	. .venv-kilted/ros.bash && python -c 'import rclpy, pedbayes_ros.msg' \
-		&& python -m pytest test/nodes/test_lockstep.py -k video
+		&& python -m pytest test/nodes/test_lockstep.py::test_the_static_graph_on_a_bag_of_a_video $(LIBRARY_TESTS)
 
 # The package as pip installs it, beside the newest NumPy and OpenCV. The tests are told not to import the checkout.
 test-pip: .venv-pip/installed .venv/vtest.avi
-	PATH=$(CURDIR)/.venv-pip/bin:$$PATH pytest -o pythonpath=test test/test_sensor.py test/cli/test_robot_bags.py
+	PATH=$(CURDIR)/.venv-pip/bin:$$PATH pytest -o pythonpath=test $(LIBRARY_TESTS)
 
 test-arm: .venv/core .venv/vtest.avi
 	resource/test_on_arm.sh .venv-arm
@@ -70,7 +73,8 @@ peers: .venv/dev
 	cp resource/ros.bash $@
 
 .venv-kilted/core: .venv-kilted/ros.bash
-	.venv-kilted/bin/pip install -q --no-compile -c requirements/kilted.txt click defusedxml pyyaml rosbags scipy tqdm
+	.venv-kilted/bin/pip install -q --no-compile -c requirements/kilted.txt \
+		click defusedxml pillow pyyaml rosbags scipy threadpoolctl tqdm
 	touch $@
 
 .venv-pip/installed: .venv/ros.bash setup.py setup.cfg CMakeLists.txt $(SOURCES)

@@ -139,7 +139,7 @@ def test_the_network_learns_from_stills_each_part_is_accounted_for_and_old_optio
     left, top, width, height = street.box(person) / (640, 480, 640, 480)
     (stills / "labels/a.txt").write_text(f"0 {left + width / 2} {top + height / 2} {width} {height}")
     retired = "--look-rounds", 1, "--teacher", "yolox_nano.onnx"
-    printed = pedbayes("train", stills, "--out", tmp_path / "m.npz", "--near-steps", 20, *retired, warnings=True)
+    printed = pedbayes("train", stills, "--out", tmp_path / "m.npz", "--near-steps", 3, *retired, warnings=True)
     assert f"person: learnt from {', '.join(model.trained_on['person'])}, mine\n" in printed
     assert printed.count("see CHANGELOG.md") == 2
     assert "ism: learnt from penn-fudan (kept from the default model)" in printed

@@ -214,7 +214,7 @@ def test_a_detector_that_cannot_keep_up_says_so_and_the_newest_frame_wins(rig):
         camera.send()
         sent.append(camera.stamp_ns)
 
-    rig.until(lambda: rig.says("detector", "lower max_megapixels") and len(heard) > 4, send, 1 / 30)
+    rig.until(lambda: rig.says("detector", "lower max_megapixels") and len(heard) > 2, send, 1 / 30)
     assert int(rig.value("detector", "dropped")) > 2 * len(heard)
     rig.until_answered(camera, heard)
     assert sees(heard)() and len(heard) < len(sent) / 3

@@ -44,12 +44,15 @@ def test_every_node_reports_its_rates_latency_counts_and_ground(rig, one_process
     _, camera, _ = running(rig, "static", one_process)
     counts = {"detector": "candidates", "background": "settled", "reidentifier": "tracked"}
     counts |= {"localiser": "localised", "validator": "validated"}
-    rig.until(
-        lambda: all(rig.value(node, "latency_ms") and rig.status(node).message == "OK" for node in counts), camera.send
-    )
+
+    def has_settled(node):
+        has_ground = rig.value(node, "ground").startswith("people")
+        return has_ground and rig.value(node, "latency_ms") and rig.status(node).message == "OK"
+
+    rig.until(lambda: all(map(has_settled, counts)), camera.send)
     for node, count in counts.items():
         assert float(rig.value(node, "output_hz")) > 0 and rig.value(node, "dropped") and rig.value(node, count)
-        assert rig.value(node, "calibrated") == "True" and rig.value(node, "ground").startswith("people")
+        assert rig.value(node, "calibrated") == "True"
 
 
 def test_obstacles_are_rings_around_people_empty_for_nobody_a_stop_when_blind_and_withheld_uncalibrated(rig):
