@@ -23,8 +23,8 @@ version=${python##*python}
 
 if [ ! -d "$root/packages" ]; then
   .venv/bin/pip install -q --no-compile --target "$root/packages" --python-version "$version" --only-binary :all: \
-    --platform manylinux2014_aarch64 --platform manylinux_2_28_aarch64 -c requirements/ros.txt \
-    numpy opencv-python-headless pytest pyyaml scipy
+    --platform manylinux2014_aarch64 --platform manylinux_2_28_aarch64 \
+    numpy 'opencv-python-headless<5' pytest pyyaml scipy
 fi
 
 rm -rf "$root/src" && mkdir "$root/src" && cp -a pedbayes_ros config test pyproject.toml "$root/src"
@@ -33,7 +33,7 @@ ln -s "$PWD/.venv" "$root/src/.venv"  # for the tests' video
 cmake -S . -B "$root/build" -DKERNELS_ONLY=ON -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
   -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc \
   -DCMAKE_CXX_FLAGS="-idirafter $root/usr/include" -DCMAKE_LIBRARY_OUTPUT_DIRECTORY="$root/src/pedbayes_ros" \
-  -DPython3_EXECUTABLE="$PWD/.venv/bin/python" \
+  -DPython3_EXECUTABLE="/usr/bin/python$version" \
   -DPython3_INCLUDE_DIR="$root/usr/include/python$version" -DPYTHON_MODULE_EXTENSION=.so \
   -Dpybind11_DIR="$(.venv/bin/python -m pybind11 --cmakedir)" -DPYBIND11_USE_CROSSCOMPILING=ON
 cmake --build "$root/build" --parallel 2
