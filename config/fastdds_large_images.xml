@@ -25,6 +25,8 @@
         <transport_id>network</transport_id>
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
+      <!-- The standard's offset of the port for data. Each of our nodes draws another. -->
+      <port><offsetd3>11</offsetd3></port>
       <builtin>
         <discovery_config>
           <!-- A node that has missed the first announcements would wait 3 s for the next. -->

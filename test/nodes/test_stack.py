@@ -22,6 +22,12 @@ from pedbayes_ros.ros.node import fast_dds
 
 serialised = pytest.importorskip("rclpy.serialization").serialize_message
 ROOT, ERROR = Path(__file__).parents[2], b"\x02"
+LAST_OFFSET = """
+from pedbayes_ros.nodes.validator import main
+from pedbayes_ros.ros.node import fast_dds
+fast_dds.DATA_PORT_OFFSETS = fast_dds.DATA_PORT_OFFSETS[-1:]
+main()
+"""
 SLOW_TRACKER = """
 import time
 from pedbayes_ros.tracking.tracker import Tracker
@@ -148,12 +154,16 @@ def test_fast_dds_is_left_as_the_user_has_configured_it(environment, variable):
         assert environment == before
 
 
+def open_files(process):
+    return [os.path.realpath(link) for link in Path(f"/proc/{process.pid}/fd").iterdir()]
+
+
 def test_the_static_graph_and_its_camera_fit_into_dockers_shared_memory(rig):
     tracked, graph = rig.listen(topics.TRACKED), rig.graph("static")
     rig.until(sees(tracked), rig.camera().send)
     sizes = {}
     for name, process in graph.processes.items():
-        locks = [os.path.realpath(link) for link in Path(f"/proc/{process.pid}/fd").iterdir()]
+        locks = open_files(process)
         segments = (lock[:-3] for lock in locks if re.fullmatch(r"/dev/shm/fast\w+_[0-9a-f]{16}_el", lock))
         sizes[name] = sum(map(os.path.getsize, segments))
     assert sizes["detector"] > 2 * 128 * 65_500 and sizes["detector"] + sum(sizes.values()) < 0.8 * 64 * 2**20
@@ -165,12 +175,23 @@ def test_humble_keeps_to_its_machine_when_asked(environment, localhost_only, tra
     assert len(ElementTree.fromstring(fast_dds.profile_for(True)).find(".//{*}userTransports")) == transports
 
 
+def test_each_process_draws_its_port_for_data_and_listens_there(rig):
+    assert len({fast_dds.profile_for(sends_frames=False) for _ in range(20)}) > 1
+    validator = rig.process(sys.executable, "-c", LAST_OFFSET)
+    rig.until(lambda: rig.says("validator", "nothing on"))
+    domain_port = 7400 + 250 * rig.node.context.get_domain_id()
+    offsets = {int(port) - domain_port for port in re.findall(r"_port(\d+)_el", " ".join(open_files(validator)))}
+    assert offsets & set(range(fast_dds.DATA_PORT_OFFSETS[-1], 250, 2))
+
+
 def test_only_the_segments_of_dead_processes_are_removed(tmp_path):
     kept = ["fastrtps_0123456789abcdef", "fastrtps_0123456789abcdef_el", "fastrtps_port7411", "fastrtps_port7411_el"]
-    for name in (*kept, "fastdds_fedcba9876543210", "fastdds_fedcba9876543210_el"):
+    dead = ["fastdds_fedcba9876543210", "fastdds_fedcba9876543210_el", "fastdds_port7413", "fastdds_port7413_el"]
+    for name in (*kept, *dead):
         (tmp_path / name).touch()
-    with (tmp_path / kept[1]).open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with (tmp_path / kept[1]).open() as buffers_lock, (tmp_path / kept[3]).open() as port_lock:
+        fcntl.flock(buffers_lock, fcntl.LOCK_EX)
+        fcntl.flock(port_lock, fcntl.LOCK_EX)
         fast_dds.remove_dead_segments(tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == kept
 

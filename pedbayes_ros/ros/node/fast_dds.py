@@ -7,6 +7,7 @@ hole for a frame's fragment, and frames then stop for good. config/fastdds_large
 import contextlib
 import fcntl
 import os
+import random
 import re
 import tempfile
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES
 USERS_VARIABLES = (*PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS", "FASTDDS_ENVIRONMENT_FILE", "ROS_DISCOVERY_SERVER")
 USERS_FILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")  # in the working folder
 SMALL_SEGMENT_BYTES = 3_000_000  # for a node that sends no frames: Docker gives all processes 64 MB together
+DATA_PORT_OFFSETS = range(11, 131, 2)  # with up to 60 processes, each port stays within the domain's 250
 
 
 @contextlib.contextmanager
@@ -46,6 +48,8 @@ def profile_for(sends_frames: bool) -> str:
         profile = Path(get_package_share_directory("pedbayes_ros"), "config/fastdds_large_images.xml").read_text()
     except PackageNotFoundError:
         return ""
+    # Writers go on opening a killed reader's port, and may wreck it for a respawned node that takes the same one.
+    profile = re.sub(r"(?<=<offsetd3>)\d+", str(random.choice(DATA_PORT_OFFSETS)), profile)
     if not sends_frames:
         profile = re.sub(r"(?<=<segment_size>)\d+", str(SMALL_SEGMENT_BYTES), profile)
     # Humble keeps to this machine by adding a transport for it, beside which ours for the network must not stand.
@@ -55,10 +59,12 @@ def profile_for(sends_frames: bool) -> str:
 
 
 def remove_dead_segments(folder: Path) -> None:
-    """As `fastdds shm clean` does: a killed process leaves its segment behind, and nobody holds the lock on it."""
-    for segment in folder.glob("fast*_" + "[0-9a-f]" * 16):
-        lock = Path(f"{segment}_el")
+    """As `fastdds shm clean` does: a killed process leaves its buffers and ports behind, and nobody holds their locks.
+
+    A writer that finds such a port tries to recover it, and may deadlock in that.
+    """
+    for lock in folder.glob("fast*s_*_el"):
         with contextlib.suppress(OSError), lock.open() as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            segment.unlink()
+            Path(str(lock).removesuffix("_el")).unlink(missing_ok=True)
             lock.unlink()
