@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import pytest
@@ -19,6 +20,7 @@ from pedbayes_ros.ros.launching.graph import programs
 from pedbayes_ros.ros.launching.processes import command
 from pedbayes_ros.ros.messages.images import camera_info_message, header_of, stamp_of
 from pedbayes_ros.ros.node import fast_dds
+from pedbayes_ros.ros.node.subscription import Subscription
 
 serialised = pytest.importorskip("rclpy.serialization").serialize_message
 ROOT, ERROR = Path(__file__).parents[2], b"\x02"
@@ -123,6 +125,18 @@ def test_cut_off_messages_on_any_topic_are_dropped_and_counted(rig):
     )
     tracked.clear()
     rig.until(sees(tracked), camera.send)
+
+
+def test_an_empty_delivery_is_no_message(rig):
+    """Only a publisher in the same process can bring one about at will."""
+    heard, frames = [], rig.node.create_publisher(topics.FRAME.load(), topics.FRAME.name, 10)
+    rig.node.sources, rig.node.worker = [], Mock()
+    Subscription(rig.node, topics.FRAME, heard.append, 10).open()
+    rig.until(frames.get_subscription_count)
+    frames.publish(b"")
+    frames.publish(topics.FRAME.load()(header=header_of(7, "lens")))
+    rig.until(lambda: heard)
+    assert heard[0].stamp_ns == 7 and rig.node.worker.count_arrival.call_count == 1
 
 
 def test_a_node_with_another_model_than_the_detectors_refuses_by_name(rig, model, tmp_path):

@@ -51,7 +51,8 @@ class Subscription:
 
     def _subscribe(self, profile: QoSProfile | int) -> None:
         def deliver(raw: bytes, info: dict[str, Any]) -> None:
-            self._receive(profile, Delivery(raw, info.get("received_timestamp") or time.time_ns()))
+            if raw:  # rclpy may deliver no bytes, again and again, while a large message is still incomplete
+                self._receive(profile, Delivery(raw, info.get("received_timestamp") or time.time_ns()))
 
         callback: Any = deliver if HAS_MESSAGE_INFO else lambda raw: deliver(raw, {})
         kind = self._topic.load()
